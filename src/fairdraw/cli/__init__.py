@@ -1,7 +1,11 @@
 """The `fairdraw` command. Each subcommand imports its work only when it runs."""
 
+import atexit
+import gc
 import shlex
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -15,12 +19,26 @@ from fairdraw.cli.report import report
 from fairdraw.cli.run import run
 from fairdraw.report.redaction import redacted
 
+_OBJECTS_PER_COLLECTION = 100_000
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """By default, garbage collection takes a fifth of a call's CPU time, and seconds at exit."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
 
 class _Commands(click.Group):
     """Keeps exit status 1 for bias. Python and click would use it for a crash or Ctrl-C too."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
-        with ignoring_closed_pipes():
+        with ignoring_closed_pipes(), _collecting_rarely():
             return super().main(*args, **kwargs)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """Run jobs at a terminal: check the cost, show progress, and say what was reused."""
 
-import gc
 import sys
 import tempfile
 import threading
@@ -33,7 +32,6 @@ from fairdraw.studies.study import Source, temperatures_of, typed
 CONFIRM_OVER = 1000
 _LOCK = ".fairdraw.lock"
 _LINE_EVERY_SECONDS = 10
-_OBJECTS_PER_COLLECTION = 100_000
 
 
 def sources_and_temperatures(
@@ -117,7 +115,7 @@ def run_now(runner: Runner, jobs: Sequence[Job]) -> Report:
     runner.jobs, started = jobs, datetime.now(UTC)
     before = runner.logs()
     samples = total_cost(jobs, done_epochs(before)).samples
-    with _progress(console(stderr=True), samples) as advance, _collecting_rarely():
+    with _progress(console(stderr=True), samples) as advance:
         runner.run(before, advance)
 
     logs = runner.logs()
@@ -171,17 +169,6 @@ def _reused(logs: Logs, started: datetime) -> Iterator[str]:
     ages = (f"{minutes / size:.0f} {unit}" for unit, size in units if minutes >= 2 * size)
     age = next(ages, "under 2 minutes")
     yield f"Reused {draws:,} draws from the log folder; the oldest is {age} old"
-
-
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Python's default garbage collection takes a fifth of the CPU time of a call."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 @contextmanager
