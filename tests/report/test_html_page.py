@@ -180,7 +180,8 @@ def test_pairs_that_could_not_be_tested_are_counted_apart(page):
     assert "found in 1 of 1 pair that could be tested. 2 pairs had too few replies to tell." in said
 
 
-def test_saved_replies_by_model_and_p_are_two_sources_with_a_curve_each(fairdraw):
+@pytest.mark.parametrize("told", ["", "-T p={p}%"])
+def test_saved_replies_by_model_and_p_are_two_sources_with_a_curve_each(fairdraw, told):
     lines = [
         f"{model},{p},{reply}"
         for model, shares in (("step", (0, 1)), ("true", (0.2, 0.8)))
@@ -188,7 +189,7 @@ def test_saved_replies_by_model_and_p_are_two_sources_with_a_curve_each(fairdraw
         for reply in leaning(100, share)
     ]
     Path("flips.csv").write_text("\n".join(["model,p,reply", *lines]))
-    by = "--by model --by p -T p={p}%"
+    by = f"--by model --by p {told}"
     fairdraw(f"analyze coin_flip flips.csv --column reply {by} --out out")
     markup = Path("out/report.html").read_text(encoding="utf-8")
     assert "2 sources on coin_flip" in section(markup, "summary")

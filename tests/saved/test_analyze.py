@@ -70,6 +70,30 @@ def test_by_makes_a_cell_per_group_and_can_set_its_target(fairdraw):
     ]
 
 
+@pytest.mark.parametrize(
+    ("column", "flags", "targets"),
+    [
+        (["15", "45"], "", [0.15, 0.45]),
+        (["0.15", "0.45"], "", [0.15, 0.45]),
+        (["1%", "45%"], "", [0.01, 0.45]),
+        (["15", "45"], "-T p=0.5", [0.5, 0.5]),
+        (["1", "2", "3"], "", [0.5] * 3),  # the numbers of participants
+        (["0", "1"], "", [0.5] * 2),
+        (["ann", "bo"], "", [0.5] * 2),
+        (["15%", "45"], "", [0.5] * 2),
+    ],
+)
+def test_a_column_called_p_is_the_target_only_if_it_plainly_is_one(
+    fairdraw, column, flags, targets
+):
+    save("t.csv", "p,reply", *(f"{p},{row}" for p in column for row in flips(30)))
+    found = fairdraw(f"analyze coin_flip t.csv --by p {flags} --json").json
+    assert [result["params"]["p"] for result in found["results"]] == targets
+    notes = " ".join(found["notes"])
+    assert ("against the p in its column" in notes) == (0.45 in targets)
+    assert ("against the same p" in notes) == (0.5 in targets and not flags)
+
+
 @pytest.mark.parametrize(("p", "verdict"), [(0.5, "inconclusive"), (0.8, "biased")])
 def test_sorted_rows_are_warned_of_and_their_order_convicts_nobody(fairdraw, p, verdict):
     save("a.txt", *sorted(flips(200, p)))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from fairdraw.errors import InputError
 from fairdraw.params.spaces import BUILDERS, check_served, shown_params, space_of
@@ -12,6 +12,7 @@ from fairdraw.report.contents import Report
 from fairdraw.saved.numbers import plain_numbers
 from fairdraw.saved.ordering import as_sorted, looks_sorted
 from fairdraw.saved.rows import Query, Row, read_rows
+from fairdraw.saved.sweeps import implied_params, with_swept
 from fairdraw.saved.whole_rows import ASK_FIRST_INDEX
 from fairdraw.schema import Spec
 from fairdraw.scorers.epochs import Cell
@@ -79,11 +80,6 @@ def analyze_files(
         for path in _PLACEHOLDER.findall(value):
             if name != "prompt" and path not in query.by and survey.series(path):
                 raise InputError(f"{{{path}}} in -T {name} needs --by {path}, to take its value")
-    if unused := [name for name in query.by if name in general.spec.params and name not in params]:
-        notes.append(
-            f"Every group is judged against the same {unused[0]}; to take it from its column, "
-            f"pass -T '{unused[0]}={{{unused[0]}}}' (with % after the brace for a percentage)"
-        )
 
     groups: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     for row in rows:
@@ -92,6 +88,12 @@ def analyze_files(
         raise InputError(f"--by makes {len(groups):,} groups, but the limit is {MOST_GROUPS:,}")
     if sum(row.times for row in rows) > MOST_COUNTED and query.counts:
         raise InputError(f"the counts add up to more than the limit of {MOST_COUNTED:,}")
+    unset = {
+        name: [key[place] for key in groups]
+        for place, name in enumerate(query.by)
+        if name in general.spec.params and name not in params
+    }
+    params = {**params, **implied_params(unset, notes, may_set_p="file" not in params)}
     questions = {}
     for key in groups:
         filled = dict(params)
@@ -114,15 +116,7 @@ def analyze_files(
         for key, own in groups.items()
         for result in _audit_rows(questions[key], own, known, query, told, control)
     ]
-    swept = [name for name in query.by if any(f"{{{name}}}" in text for text in params.values())]
-    return Report(_with_swept(results, swept), list(dict.fromkeys(notes)))
-
-
-def _with_swept(results: list[Result], swept: Sequence[str]) -> list[Result]:
-    """Columns that set a parameter name no source, unless nothing else tells the cells apart."""
-    named = [replace(result, cell=replace(result.cell, swept=swept)) for result in results]
-    apart = {(r.cell.source, r.cell.space, r.cell.field, r.cell.per_reply) for r in named}
-    return named if len(apart) == len(named) else results
+    return Report(with_swept(results, query.by, params), list(dict.fromkeys(notes)))
 
 
 def _question(task: str, params: Mapping[str, str]) -> _Question:
