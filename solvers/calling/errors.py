@@ -12,6 +12,10 @@ class CallError(RuntimeError):
         super().__init__(message)
         self.status = status
 
+    def __repr__(self) -> str:
+        """Inspect logs this as a failed sample's reason, which users read."""
+        return str(self)
+
 
 class TransientError(CallError):
     """A failure that may pass, such as a rate limit or a dropped connection.

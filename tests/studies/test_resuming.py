@@ -48,6 +48,7 @@ def test_a_dead_model_costs_few_calls_and_the_others_are_reported(server, fairdr
     assert (dead["verdict"], dead["draws"]) == ("inconclusive", 0)
     assert "Every call failed" in dead["warnings"][0]
     assert "no such" in dead["warnings"][0]
+    assert "CallError" not in dead["warnings"][0]
     assert len(server.requests) == 20 + 3
 
     server.script = lambda body: "0"
