@@ -48,7 +48,7 @@ def with_tolerance(
     others = audit.findings[1:] if audit.verdict == "no_bias_found" else audit.findings
     if found == "beyond" or audit.dependent:
         why = (
-            f"the distance over {space.summary_name} is certainly greater"
+            f"the distance over {space.summary_name} is shown to be greater"
             if found == "beyond"
             else "whatever the shares, the draws are not independent"
         )
@@ -62,7 +62,7 @@ def with_tolerance(
         futile |= found == "within" and len(stream) >= LEAST_DRAWS  # more draws would not help
         warning = f"Neither within nor beyond {limit}: {doubt}"
         return replace(audit, warnings=[*audit.warnings, warning], futile=futile)
-    finding = f"Within {limit}: the distance over {space.summary_name} is certainly less"
+    finding = f"Within {limit}: the distance over {space.summary_name} is shown to be less"
     warnings = [*audit.warnings, *_could_be_missing(space, audit.tolerance)]
     return replace(
         audit, tolerance_verdict="within", findings=[finding, *others], warnings=warnings

@@ -1,4 +1,4 @@
-"""Whether draws are certainly within a given distance of their target, or certainly beyond it.
+"""Whether draws are shown to be within a given distance of their target, or beyond it.
 
 A source at or beyond the tolerance is called `within` at most `alpha` of the time, and one inside
 it `beyond` at most as often. Lost draws count against whichever is being claimed.

@@ -28,7 +28,7 @@ class Audit:
         distance_fair: The distance that a fair source shows on average, at this size.
         distance_over: What it is taken over: the outcomes, or a summary of them.
         shares: For options, each one's `share`, its interval `low` to `high`, and its `target`.
-        tolerance_verdict: Whether the distance is certainly within or beyond `tolerance`.
+        tolerance_verdict: Whether the distance is shown to be within or beyond `tolerance`.
         dependent: The draws depend on their order or context, which a distance doesn't show.
         least_pvalue: About what a source that always gave the likeliest outcome would get.
         futile: More draws would decide nothing, as when too many replies are lost.

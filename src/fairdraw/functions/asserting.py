@@ -37,7 +37,7 @@ def assert_fair(
     max_calls: int | None = None,
     concurrency: int = 1,
 ) -> Audit:
-    """Call `source` until its draws are certainly within `tolerance` of `space`, or fail.
+    """Call `source` until its draws are shown to be within `tolerance` of `space`, or fail.
 
     Args:
         source: A plain or async function that returns one draw, a reply's text or a dict. If there
