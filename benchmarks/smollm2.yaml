@@ -10,7 +10,7 @@ tasks:
   - {task: choice, params: {prompts: random, weights: [20, 30, 50], draws: 300, pack: 100}}
   - {task: choice, params: {prompts: random, weights: [20, 30, 50]}, protocols: [logprobs]}
   - task: integers
-    params: {file: smollm2_prompts.yaml, prompts: ten, low: 1, high: 10, draws: 2000, pack: 100}
+    params: {file: smollm2_prompts.yaml, prompts: ten, low: 1, high: 10, draws: 2600, pack: 100}
   - task: integers
     params: {file: smollm2_prompts.yaml, prompts: ten, low: 1, high: 10}
     protocols: [logprobs]
