@@ -10,7 +10,8 @@ from rich.console import Console
 
 from fairdraw.cli.output import save
 from fairdraw.cli.running import run_now, running
-from fairdraw.cli.summary import bullets, table
+from fairdraw.cli.summary import bullets
+from fairdraw.cli.tables import print_table
 from fairdraw.cli.terminal import console, plain, print_json
 from fairdraw.errors import InputError
 from fairdraw.fix.jobs import repeated
@@ -100,7 +101,7 @@ def _show(found: Race, job: Job, notes: Sequence[str], out: Path | None, screen:
     spec = job.specs[0]
     limit = share(spec.tolerance or 0)
     screen.print(plain(f"{job.source.model}, {spec.prompt}, tolerance {limit}"), style="bold")
-    screen.print(table(_COLUMNS, [row for trial in found.trials for row in _rows(trial)]))
+    print_table(screen, _COLUMNS, [row for trial in found.trials for row in _rows(trial)])
     screen.print(
         "distance: the share of draws that would have to change (95% interval).\n", style="dim"
     )

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from rich.console import Console, JustifyMethod
-from rich.table import Table
+from rich.console import Console
 from rich.text import Text
 
+from fairdraw.cli.tables import print_table
 from fairdraw.cli.terminal import plain
 from fairdraw.report.cell_names import cell_names, facets, labelled
 from fairdraw.report.contents import Comparison, PaperTable, Report
@@ -14,10 +14,6 @@ from fairdraw.report.wording import distance_of, share, span, usable_of, variety
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.gather import Result
 
-_STYLES = {"biased": "bold red", "inconclusive": "yellow"}
-_STYLES |= {"beyond": "bold red", "undecided": "yellow", "within": "bold green"}
-_FIGURES = ("draws", "usable", "randomness", "calls/draw", "tokens/draw")
-_UNBROKEN = (*_FIGURES, "distance", "answers", "tolerance", "verdict")
 _IN_TITLE = ("prompt", "T", "per_reply")
 _MOST_FINDINGS = 5
 _FEW_CELLS = 4
@@ -28,7 +24,7 @@ def show(report: Report, screen: Console) -> None:
     everywhere = _show_cells(report, screen) if report.results else []
     for exhibit in (item for item in report.exhibits if isinstance(item, PaperTable)):
         screen.print(plain(f"\n{exhibit.title}"), style="bold")
-        screen.print(table(exhibit.columns, exhibit.rows))
+        print_table(screen, exhibit.columns, exhibit.rows)
         if exhibit.note:
             screen.print(plain(exhibit.note), style="dim")
     if closing := [*everywhere, *report.notes]:
@@ -45,7 +41,7 @@ def _show_cells(report: Report, screen: Console) -> list[str]:
     unknown = ("", "-") if all(result.audit.variety for result in results) else ("",)
     shown = [name for name in figures[0] if any(own[name] not in unknown for own in figures)]
     rows = ([*row, *(own[name] for name in shown)] for row, own in zip(names, figures, strict=True))
-    screen.print(table([*columns, *shown], rows))
+    print_table(screen, [*columns, *shown], rows, names=len(columns))
     if legend := _legend(results):
         screen.print(plain(legend), style="dim")
     if any(result.readout and result.readout.distance_low is not None for result in results):
@@ -112,10 +108,12 @@ def _show_comparisons(report: Report, labels: Mapping[Cell, str], screen: Consol
         for pair in tested
         if pair.differ
     ]
-    title = f"\nPairs of models that differ: {len(differences)} of {len(tested)}"
+    counts = (
+        [f"Pairs of sources that differ: {len(differences)} of {len(tested)}"] if tested else []
+    )
     if untested := len(report.comparisons) - len(tested):
-        title += f". Pairs with too few replies to tell: {untested}"
-    screen.print(title, style="bold")
+        counts.append(f"Pairs of sources with too few replies to compare: {untested}")
+    screen.print("", *counts, sep="\n", style="bold")
     bullets(screen, "-", differences)
 
 
@@ -159,14 +157,3 @@ def _legend(results: Sequence[Result]) -> str:
         f"distance: the share of draws that would have to change{summary}, with its 95% interval.\n"
         f"Chance alone gives about {usual} at {'this size' if len(fair) == 1 else 'these sizes'}."
     )
-
-
-def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    shown = Table(box=None, pad_edge=False, header_style="dim")
-    for column in columns:
-        justify: JustifyMethod = "right" if column in _FIGURES else "left"
-        whole = column in _UNBROKEN
-        shown.add_column(Text(plain(column)), justify=justify, no_wrap=whole, overflow="fold")
-    for row in rows:
-        shown.add_row(*(Text(plain(text), style=_STYLES.get(text, "")) for text in row))
-    return shown

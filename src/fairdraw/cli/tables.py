@@ -1,0 +1,47 @@
+"""Tables for the terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from fairdraw.cli.terminal import plain
+
+_STYLES = {"biased": "bold red", "inconclusive": "yellow"}
+_STYLES |= {"beyond": "bold red", "undecided": "yellow", "within": "bold green"}
+_RIGHT_ALIGNED = ("draws", "usable", "randomness", "calls/draw", "tokens/draw")
+_GAP = "  "
+
+
+def print_table(
+    screen: Console, columns: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1
+) -> None:
+    """Print a line for each row, and never cut a name or a figure.
+
+    Args:
+        names: How many of the first columns name a row. As many of those as don't fit become
+            headings, over the rows that share them.
+    """
+    lines = [[" ".join(plain(text).split()) for text in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(columns, *lines, strict=True)]
+    needs = [sum(width + len(_GAP) for width in widths[n:]) - len(_GAP) for n in range(names)]
+    moved = next((n for n, needed in enumerate(needs) if needed <= screen.width), names)
+
+    def print_line(row: Sequence[str], style: str = "") -> None:
+        cells = [Text(text, style=_STYLES.get(text, style)) for text in row]
+        for cell, column, width in zip(cells, columns, widths, strict=True):
+            cell.align("right" if column in _RIGHT_ALIGNED else "left", width)
+        line = Text(_GAP).join(cells[moved:])
+        line.rstrip()
+        screen.print(line, soft_wrap=True)
+
+    by_heading: dict[str, list[list[str]]] = {}
+    for line in lines:
+        by_heading.setdefault(", ".join(filter(None, line[:moved])), []).append(line)
+    print_line(columns, "dim")
+    for heading, own in by_heading.items():
+        if heading:
+            screen.print(f"\n{heading}", style="bold", soft_wrap=True)
+        for line in own:
+            print_line(line)
