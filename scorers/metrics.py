@@ -22,7 +22,8 @@ VARIETY = "effective_answers"  # the headline where there is no target
 _BIASED = {"biased": 1.0, "no_bias_found": 0.0, "inconclusive": math.nan}
 _WORST_FIRST = ("beyond", "undecided", "within", None, "biased", "inconclusive", "no_bias_found")
 _MOST_CHARS = 140
-_HEADER_CHARS = 44  # a longer name runs over the task's in the viewer
+_HEADER_CHARS = 56  # for the verdict and the finding; more runs over the task's name in the viewer
+_LEAST_FINDING_CHARS = 24
 
 Row = tuple[str, float]
 
@@ -72,8 +73,10 @@ def _rows(results: Sequence[Result]) -> Iterator[Row]:
     free = headline_of(result.cell.space for result in leading) == VARIETY
     yield from _variety(worst) if free else _interval(farthest)
     which = f" ({name(worst)})" if len(leading) > 1 else ""
-    yield _words(f"verdict{which}", _verdict(worst))
-    start, *rest = textwrap.wrap(_finding(worst), _HEADER_CHARS, break_on_hyphens=False)
+    verdict = _words(f"verdict{which}", _verdict(worst))
+    yield verdict
+    room = max(_HEADER_CHARS - len(verdict[0]), _LEAST_FINDING_CHARS)
+    start, *rest = textwrap.wrap(_finding(worst), room, break_on_hyphens=False)
     yield _words("finding", f"{start} ..." if rest else start)
     if rest:
         yield _words("continued", " ".join(rest))

@@ -18,7 +18,7 @@ class Audit:
     """What we conclude about one cell. What doesn't apply, or can't be known, is None.
 
     Attributes:
-        verdict: Whether a bias, of any size, is certain.
+        verdict: Whether a bias, of any size, was found.
         pvalue: The overall p-value, corrected for every test that feeds the verdict.
         randomness: The share of the promised bits delivered; an upper estimate.
         counts: How often each outcome came up, for options and integers.

@@ -9,6 +9,7 @@ from fairdraw.report.answers.entries import entries_of
 from fairdraw.report.answers.protocols import PROTOCOLS
 from fairdraw.report.answers.summary import summary
 from fairdraw.report.contents import MOST_COMPARED, Report
+from fairdraw.report.wording import share, span
 from fairdraw.solvers import __all__ as solvers
 from fairdraw.stats.containers.reading import Unusable
 
@@ -27,6 +28,16 @@ def test_the_distance_leads_a_single_result():
     assert lead(result(leaning(1000, 0.72))) == (
         "test/a on coin_flip: 22% from the target (95% interval 19 to 25%); biased at 1,000 draws."
     )
+
+
+def test_a_narrow_interval_is_not_rounded_past_its_distance():
+    assert "22% from the target (95% interval 21 to 23%)" in lead(result(leaning(50_000, 0.72)))
+    assert (share(0.1488), span(0.1479, 0.1494)) == ("15%", "14 to 15%")
+
+
+def test_a_pass_under_a_remedy_names_the_remedy():
+    passed = result(fair(1000), tolerance=0.1, protocol="assigned")
+    assert lead(passed).startswith("test/a on coin_flip under assigned: ")
 
 
 def test_a_bias_within_its_tolerance_needs_no_fix():

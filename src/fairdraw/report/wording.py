@@ -1,5 +1,7 @@
 """How figures are written, wherever a result is shown."""
 
+import math
+
 from fairdraw.stats.containers.audit import Audit
 from fairdraw.stats.readout import Readout
 from fairdraw.stats.variety import effective_answers
@@ -12,8 +14,9 @@ def share(value: float) -> str:
 
 
 def span(low: float, high: float) -> str:
+    """A range of shares. If its ends would round to one number, they are rounded outwards."""
     if share(low) == share(high) and f"{low:.1%}" != f"{high:.1%}":
-        return f"{low * 100:.1f} to {high:.1%}"
+        return f"{math.floor(100 * low)} to {math.ceil(100 * high)}%"
     return f"{share(low)[:-1]} to {share(high)}"
 
 

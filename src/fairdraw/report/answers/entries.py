@@ -59,9 +59,8 @@ class Entry:
         """The figure that leads the result, and its interval, as text."""
         if readout := self.result.readout:
             low, high = readout.distance_low, readout.distance_high
-            return share(
-                readout.distance
-            ), "" if low is None or high is None else f"({span(low, high)})"
+            bounds = "" if low is None or high is None else f"({span(low, high)})"
+            return share(readout.distance), bounds
         if self.audit.variety:
             effective, interval = effective_answers(self.audit.variety)
             return f"{effective} answers", f"({interval})"

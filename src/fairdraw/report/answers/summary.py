@@ -51,6 +51,9 @@ def summary(report: Report, entries: Sequence[Entry]) -> Summary:
     ranked, profiles = rankings(cells), [_profile(*source) for source in sources.items()]
     who = cells[0].source if len(sources) == 1 else counted(len(sources), "source")
     what = listed(tasks) if len(tasks) <= 3 else counted(len(tasks), "task")
+    protocol, *other_protocols = {entry.cell.protocol for entry in cells}
+    if not other_protocols and protocol not in (None, "one_shot"):
+        what += f" under {protocol}"  # a pass with a remedy says nothing of the model without it
     lead = [f"{who} on {what}: {_verdicts(cells)}.", _worst(cells), closest(ranked)]
     others = [_kind(entry) for entry in entries if entry.cell not in speaking]
     fixable = ([e for e in profile.examples if e.fails and e.fixable] for profile in profiles)

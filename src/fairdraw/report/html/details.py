@@ -29,8 +29,8 @@ def _effects(effects: Mapping[str, float | None]) -> str:
 
 
 _MEASURES: dict[str, tuple[str, Callable[[Any], str]]] = {
-    "promised_bits": ("Promised per draw", _bits),
-    "estimated_bits": ("Delivered per draw, estimated", _bits),
+    "promised_bits": ("In a fair draw", _bits),
+    "estimated_bits": ("In these draws, estimated", _bits),
     "entropy": ("Entropy of the frequencies", _bits),
     "min_entropy": ("Min-entropy", _bits),
     "recency_effect": ("Recency effect after 2 to 5 equal draws, in points", _effects),
