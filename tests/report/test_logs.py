@@ -116,7 +116,9 @@ def test_too_few_replies_to_compare_is_not_called_no_difference(server, evaluate
         server.script = in_turn(reply)
         evaluate(flips(draws=4, pack=4), f"openai/{model}")
     assert [pair["differ"] for pair in fairdraw("report logs --json").json["comparisons"]] == [None]
-    assert "too few replies to tell: 1" in fairdraw("report logs --out out").stdout
+    said = fairdraw("report logs --out out").stdout
+    assert "too few replies to compare: 1" in said
+    assert "that differ" not in said
     assert "too few replies to tell" in Path("out/report.html").read_text("utf-8")
 
 
