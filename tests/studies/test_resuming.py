@@ -155,6 +155,15 @@ def wait_until(condition):
         time.sleep(0.2)
 
 
+@pytest.fixture
+def interruptible():
+    """A shell's background job ignores Ctrl-C, and the processes that it starts would too."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 @pytest.mark.parametrize("how", [signal.SIGINT, getattr(signal, "SIGKILL", None)])
 def test_an_interrupted_or_killed_run_is_taken_up(server, fairdraw, tmp_path, how):
