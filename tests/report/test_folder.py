@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 from cells import leaning, result
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -61,6 +61,10 @@ def test_names_stay_text_in_the_summary(out):
 
 
 @given(st.text("ab1 \n\\`*_[]()<>&#!|~-+=.:/", min_size=1).filter(str.strip))
+@example("1.")
+@example("12)")
+@example("1. a")
+@example("- a")
 def test_any_text_comes_back_from_markdown_as_it_was(text):
     blocks = MARKDOWN.parse(f"- {markdown._text(text)}")
     (inline,) = (token for token in blocks if token.type == "inline")

@@ -14,7 +14,7 @@ from fairdraw.report.redaction import redacted
 
 # An underscore inside a word is no markup. The last two would start a bare link.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
-_LIST_MARKER = re.compile(r"^(\d*)([-+=.)])")
+_BEFORE_LIST_MARKER = re.compile(r"^(?=[-+=])|^\d+(?=[.)](?: |$))")
 _MOST_ROWS = 200  # a comment on GitHub holds 65,536 characters
 
 
@@ -70,4 +70,4 @@ def _text(text: str) -> str:
     """Text that stays text on one line: no markup, no link, and no mention of an account."""
     escaped = html.escape(_MARKUP.sub(r"\\\g<0>", _line(text)), quote=False)
     escaped = escaped.replace("@", "@\N{WORD JOINER}")
-    return _LIST_MARKER.sub(r"\1\\\2", escaped) if re.match(r"[-+=]|\d+[.)] ", escaped) else escaped
+    return _BEFORE_LIST_MARKER.sub(r"\g<0>\\", escaped)
