@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
+from hypothesis import settings
 from loopback import Loopback
 
 from fairdraw.cli import main
@@ -15,6 +16,9 @@ from fairdraw.cli import main
 gc.set_threshold(200_000, 20, 100)
 # It also lists every installed file for each task, which takes longer than most tests' runs.
 importlib.metadata.packages_distributions = cache(importlib.metadata.packages_distributions)
+
+settings.register_profile("seeded", derandomize=True, deadline=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture

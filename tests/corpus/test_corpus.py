@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from fairdraw.cli.corpus import corpus
@@ -116,7 +116,6 @@ def test_a_combining_mark_continues_a_word_but_an_emoji_does_not():
     assert tally.counts == {"no": 1, "sí": 1}
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(st.lists(st.sampled_from(["yes", "No", "NO", "not", "eyes", "nó"]))))
 def test_counts_match_the_words_that_made_the_pages(pages):
     words = [word.lower() for page in pages for word in page]

@@ -22,9 +22,7 @@ COLUMNS = {
 }
 SEMICOLONS = 'model;p;reply\nzoë;0,5;yes\nbo;1,5;"well,\nno"\nbo;2;\nzoë;2;no\n'
 TABS = CLEAN.replace(",", "\t").replace("well\t", "well,")
-quick = settings(
-    derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
-)
+quick = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 def is_value(cell):

@@ -59,7 +59,7 @@ def test_whole_numbers_that_a_spreadsheet_rounded_are_refused():
         rewritten(Integers(0, 10**12), ["1.23457E+11", "9.87654E+11"])
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
+@settings(max_examples=50)
 @given(
     st.lists(st.integers(-(10**9), 10**9), max_size=8),
     st.sampled_from([",.", ".,", " ,", "\xa0,", "'.", "\u202f."]),

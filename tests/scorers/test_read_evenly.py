@@ -89,7 +89,7 @@ def assert_all_or_none(space, texts):
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@settings(max_examples=40)
 @given(form=st.tuples(*map(st.sampled_from, (OPENINGS, LEADS, MARKS, TAILS))))
 def test_a_form_is_read_for_every_outcome_or_for_none(spelling, form):
     space, names = SPELLINGS[spelling]

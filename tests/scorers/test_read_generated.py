@@ -169,7 +169,7 @@ PIECES = [*'[]{}",:.-*\n\n ', "A) ", "B) ", "1. ", "Answer: ", "I pick ", "cat",
 PIECES += ['{"options": ', '"answer": ', '{"age": ', ASKED, "null", "\ufdd0"]
 
 
-@settings(max_examples=200, deadline=None, derandomize=True, database=None)
+@settings(max_examples=200)
 @given(
     text=st.text(max_size=20) | st.lists(st.sampled_from(PIECES), max_size=20).map("".join),
     asked=st.sampled_from([1, 3, None]),

@@ -25,10 +25,6 @@ def options(*labels):
     return Options(labels)
 
 
-def seeded(examples):
-    return settings(max_examples=examples, derandomize=True, deadline=None, database=None)
-
-
 RANKS = ("A", *map(str, range(2, 11)), "J", "Q", "K")
 PATIENTS = tuple(f"P{n}" for n in range(1, 13))
 SCALARS = [
@@ -100,7 +96,7 @@ def sample(space, count, seed=0):
     return space.sample(np.random.default_rng(seed), count)
 
 
-@seeded(600)
+@settings(max_examples=600)
 @given(
     space=st.sampled_from(SPACES),
     text=st.text(max_size=30) | st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join),
@@ -116,7 +112,7 @@ def test_any_text_gives_draws_of_the_space_or_known_reasons(space, text, asked, 
     assert len(items) == 1 or (asked != 1 and len(items) > len(unusable))
 
 
-@seeded(150)
+@settings(max_examples=150)
 @given(
     labels=st.lists(
         st.text(string.printable[:95] + "éß是", min_size=1, max_size=6).map(str.strip).filter(bool),

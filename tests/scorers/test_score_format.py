@@ -13,7 +13,7 @@ TEXT = st.text(' \t\n\xa0-"\\aé', max_size=30)
 ITEMS = st.lists(TEXT | st.integers() | st.builds(Unusable, st.just("refusal"), TEXT), max_size=5)
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
+@settings(max_examples=30)
 @given(ITEMS, st.integers(1, 200))
 def test_readings_of_any_length_survive_inspects_summaries(items, replies):
     readings = [Reading(tuple(items), 5, version="a  b")] * replies

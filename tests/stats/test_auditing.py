@@ -192,7 +192,7 @@ def test_a_space_reads_back_from_json(space):
 
 @pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # other tests' sockets
 @pytest.mark.parametrize("space", EDGE_SPACES, ids=lambda space: space.kind)
-@settings(max_examples=15, derandomize=True, deadline=None, database=None)
+@settings(max_examples=15)
 @given(
     rows=st.lists(st.lists(st.sampled_from([0, 0, 1, 2, None]), max_size=6), max_size=8),
     times=st.sampled_from([1, 1, 12]),

@@ -14,7 +14,7 @@ from scipy import stats
 from fairdraw.stats.nist import overall_verdict, sp800_22
 from fairdraw.stats.numerics.bits import uniform_bits, weighted_bits
 
-quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)
+quick = settings(max_examples=25)
 
 
 @pytest.fixture

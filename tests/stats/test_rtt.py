@@ -51,7 +51,7 @@ def test_matches_the_tool(integers, expected):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@settings(max_examples=60)
 @given(st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(-2, 2), max_size=30))
 @example([])
 @example([0] * 3000)
