@@ -2,10 +2,11 @@
 
 import json
 import os
+import re
 import sys
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
-from pathlib import Path
+from types import SimpleNamespace
 from uuid import uuid4
 
 import loopback
@@ -16,18 +17,8 @@ from fairdraw.evals import coin_flip
 from fairdraw.studies.models import arguments, load
 from fairdraw.studies.study import Source
 
-STAND_IN = """#!{python}
-import json, os, sys
-sys.path.insert(0, {support!r})
-import loopback
-
-names = "VLLM_HOST_IP", "GLOO_SOCKET_IFNAME", "VLLM_NO_USAGE_STATS"
-with open({record!r}, "w") as file:
-    json.dump([sys.argv[1:], [os.environ.get(name) for name in names]], file)
-server = loopback._Server(("127.0.0.1", int(sys.argv[-1])), loopback._Handler)
-server.loopback = loopback.Loopback()
-server.serve_forever()
-"""
+WORKERS = "VLLM_HOST_IP", "SGLANG_HOST_IP", "GLOO_SOCKET_IFNAME", "VLLM_NO_USAGE_STATS"
+ON_LOOPBACK = ["127.0.0.1", "127.0.0.1", "lo0" if sys.platform == "darwin" else "lo", "1"]
 
 
 @pytest.fixture
@@ -49,51 +40,52 @@ def no_server():
 
 
 @pytest.fixture
-def installed(no_server, tmp_path, monkeypatch):
-    """A stand-in `vllm` in an environment that isn't activated. Gives the record of its start."""
-    record, program = tmp_path / "started.json", tmp_path / "vllm"
-    support = str(Path(loopback.__file__).parent)
-    program.write_text(STAND_IN.format(python=sys.executable, support=support, record=str(record)))
-    program.chmod(0o755)
-    monkeypatch.setitem(sys.modules, "vllm", module_from_spec(ModuleSpec("vllm", None)))
-    monkeypatch.setattr("fairdraw.studies.models.get_path", lambda name: str(tmp_path))
-    os.environ["PATH"] = os.defpath
-    return record
+def installed(no_server, monkeypatch):
+    """Both engines seem installed, and a recorder takes the place of Inspect's launcher.
+
+    Gives a record of each start. A loopback server answers the calls.
+    """
+    starts = []
+
+    def record(command, host, api_key, server_args, **options):
+        workers = [os.environ.get(name) for name in WORKERS]
+        starts.append(SimpleNamespace(host=host, key=api_key, flags=server_args, workers=workers))
+        return f"{server.url}/v1", None, 0
+
+    for engine in ("vllm", "sglang"):
+        monkeypatch.setitem(sys.modules, engine, module_from_spec(ModuleSpec(engine, None)))
+        monkeypatch.setattr(f"inspect_ai.model._providers.{engine}.start_local_server", record)
+    with loopback.Loopback() as server:
+        yield starts
 
 
-def test_a_server_is_started_on_loopback_with_tools_and_a_seed(installed, model):
-    source = Source(model, args={"tensor_parallel_size": 2})
-    load(source, None).api.close()
+def test_a_server_is_started_on_loopback_with_tools_a_seed_and_a_secret_key(installed, model):
+    load(Source(model, args={"tensor_parallel_size": 2}), None)
 
-    command, environment = json.loads(installed.read_text())
-    seed = command[command.index("--seed") + 1]
-    assert " ".join(command[:-1]) == (
-        f"serve {model.removeprefix('vllm/')} --host 127.0.0.1 --api-key inspectai --seed {seed} "
-        "--enable-auto-tool-choice --tool-call-parser hermes --generation-config vllm "
-        "--tensor-parallel-size 2 --port"
-    )
-    assert environment == ["127.0.0.1", "lo0" if sys.platform == "darwin" else "lo", "1"]
+    [start] = installed
+    assert (start.host, start.workers) == ("127.0.0.1", ON_LOOPBACK)
+    assert re.fullmatch("[0-9a-f]{64}", start.key)
+    assert start.flags == {
+        "seed": start.flags["seed"],
+        "enable_auto_tool_choice": True,
+        "tool_call_parser": "hermes",
+        "generation_config": "vllm",
+        "tensor_parallel_size": 2,
+    }
 
 
 @pytest.mark.parametrize("provider", ["vllm-completions", "sglang"])
-def test_inspects_other_servers_are_kept_to_loopback(installed, monkeypatch, provider):
-    hosts = []
-
-    def start(command, host, **options):
-        hosts.append(host)
-        raise RuntimeError("only the host was wanted")
-
-    monkeypatch.setitem(sys.modules, "sglang", module_from_spec(ModuleSpec("sglang", None)))
-    engine = provider.partition("-")[0]
-    monkeypatch.setattr(f"inspect_ai.model._providers.{engine}.start_local_server", start)
-    eager = {"lazy_init": False} if engine == "vllm" else {}
-    with pytest.raises(InputError):
-        load(Source(f"{provider}/{uuid4().hex}", args=eager), None)
-    assert hosts == ["127.0.0.1"]
+def test_inspects_other_servers_are_kept_to_loopback(installed, provider):
+    eager = {} if provider == "sglang" else {"lazy_init": False}
+    load(Source(f"{provider}/{uuid4().hex}", args=eager), None)
+    assert [start.host for start in installed] == ["127.0.0.1"]
 
 
-def test_a_server_that_cannot_start_gives_the_command_to_try(installed, fairdraw, model):
-    installed.with_name("vllm").write_text("#!/bin/sh\nexit 2\n")
+def test_a_server_that_cannot_start_says_why(installed, fairdraw, model, monkeypatch):
+    def fail(command, **options):
+        raise RuntimeError(f"Failed to start: {' '.join(command)}")
+
+    monkeypatch.setattr("inspect_ai.model._providers.vllm.start_local_server", fail)
     run = fairdraw(f"run coin_flip --model {model}")
     assert run.exit_code == 2
     assert "vllm serve" in run.stderr
