@@ -1,0 +1,101 @@
+"""Every path to a figure gives the same one."""
+
+import csv
+import json
+import re
+
+import numpy as np
+import pytest
+from seeded_audits import COIN, fair, sticky, with_favourite
+
+from fairdraw.stats import Integers, Options, audit
+
+disagrees = pytest.mark.xfail(strict=True, reason="two mechanisms give this figure")
+MILLION, PICKS = Integers(1, 10**6), Integers(1, 355)
+
+
+def rng(seed=0):
+    return np.random.default_rng(seed)
+
+
+def alternating(count, share=0.85):
+    switches = rng().random(count) < share
+    return [("yes", "no")[side] for side in np.cumsum(switches) % 2]
+
+
+def nearly_always(value, count, seed):
+    draws = fair(PICKS, rng(seed), count)
+    return [draw if place % 50 == 0 else value for place, draw in enumerate(draws)]
+
+
+def write_table(path, draws_by_model):
+    with open(path, "w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["model", "reply"])
+        writer.writerows((m, draw) for m, draws in draws_by_model.items() for draw in draws)
+
+
+@pytest.mark.parametrize(
+    ("space", "draws"),
+    [
+        pytest.param(MILLION, (2 * rng().integers(0, 500_000, 700) + 1).tolist(), marks=disagrees),
+        pytest.param(Integers(1, 20), with_favourite(Integers(1, 20), rng(), 600), marks=disagrees),
+        pytest.param(PICKS, nearly_always(237, 300, 1), marks=disagrees),
+        (COIN, with_favourite(COIN, rng(), 700, 0.5)),
+        (COIN, sticky(COIN, rng(), 700, 0.7)),
+        (COIN, fair(COIN, rng(), 1200)),
+    ],
+    ids=["odd", "d20", "favourite of many", "leaning coin", "sticky coin", "fair coin"],
+)
+def test_a_target_stated_once_is_the_same_target_for_each_call(space, draws):
+    once = audit(space, draws, tolerance=0.1)
+    each = audit(lambda call: space, draws, contexts=[{}] * len(draws), tolerance=0.1)
+    assert (each.verdict, each.tolerance_verdict) == (once.verdict, once.tolerance_verdict)
+    assert each.distance == pytest.approx(once.distance)
+    assert each.distance_over == once.distance_over
+
+
+@pytest.mark.parametrize(
+    ("task", "first", "second"),
+    [
+        pytest.param(
+            "integers -T low=1 -T high=355",
+            nearly_always(237, 200, 1),
+            nearly_always(247, 200, 2),
+            marks=disagrees,
+        ),
+        pytest.param("coin_flip", fair(COIN, rng(3), 400), alternating(400), marks=disagrees),
+        ("coin_flip", fair(COIN, rng(4), 400), fair(Options(weights=(8, 2)), rng(5), 400)),
+    ],
+    ids=["other favourites", "alternating", "leaning"],
+)
+def test_a_pair_in_a_report_is_as_far_apart_as_against_says(fairdraw, task, first, second):
+    write_table("both.csv", {"first": first, "second": second})
+    write_table("first.csv", {"first": first})
+    write_table("second.csv", {"second": second})
+    [pair] = fairdraw(f"analyze {task} both.csv --column reply --by model --json").json[
+        "comparisons"
+    ]
+    beside = fairdraw(f"analyze {task} first.csv --column reply --against second.csv --json")
+    against = beside.json["results"][0]["against"]
+    assert pair["differ"]
+    assert against["pvalue"] <= 0.01
+    for key in ("distance", "distance_low", "distance_high"):
+        assert pair[key] == pytest.approx(against[key])
+
+
+@disagrees
+def test_a_source_has_one_distance_in_every_table_and_sentence(fairdraw, tmp_path):
+    sources = {"narrow": nearly_always(237, 300, 1), "mild": with_favourite(PICKS, rng(2), 300)}
+    write_table("both.csv", sources)
+    command = "analyze integers both.csv -T low=1 -T high=355 --column reply --by model --out out"
+    terminal = fairdraw(command, env={"COLUMNS": "200"}).stdout
+    results = json.loads((tmp_path / "out" / "results.json").read_text())["results"]
+    summary = (tmp_path / "out" / "summary.md").read_text()
+    for result in results:
+        name = result["group"]["model"]
+        for text in (terminal, summary):
+            rows = [line for line in text.splitlines() if name in line and "apart" not in line]
+            shown = re.findall(r"([\d.]+)% \\?\((?:95% interval )?[\d.]+ to ", "\n".join(rows))
+            assert shown
+            assert all(abs(float(each) - 100 * result["distance"]) <= 0.5 for each in shown)
