@@ -16,12 +16,12 @@ from distance import Row, main
 from views import PERSONAS, TOLERANCE, flips, sticky
 
 from fairdraw.stats import Audit, Distribution, Integers, OpenEnded, Options
-from fairdraw.stats.against import Sample, compared, draws_to_match
-from fairdraw.stats.containers.audit import ALPHA, Rules
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.containers.tally import Tally
+from fairdraw.stats.data.audit import ALPHA, Rules
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.data.tally import Tally
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.spaces.open_ended import made_up_word
+from fairdraw.stats.two_sample.against import Sample, compared, draws_to_match
 
 Sampler = Callable[[np.random.Generator, int], list[Reading]]
 

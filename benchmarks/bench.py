@@ -14,7 +14,7 @@ from distance import Row, main
 
 from fairdraw.params.data import DATASETS
 from fairdraw.params.spaces import space_of
-from fairdraw.stats.bench import Score
+from fairdraw.stats.scores.benchmark import Score
 
 CELLS = yaml.safe_load((DATASETS / "bench.yaml").read_text(encoding="utf-8"))["cells"]
 SPACES = [space_of(cell["task"], cell.get("params", {})) for cell in CELLS]

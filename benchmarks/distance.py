@@ -20,14 +20,14 @@ from typing import Any
 import numpy as np
 
 from fairdraw.stats import Audit, Options, audit
-from fairdraw.stats.closeness import with_distance
-from fairdraw.stats.containers.audit import Rules
-from fairdraw.stats.containers.layout import Layout
-from fairdraw.stats.containers.reading import Reading, Unusable
-from fairdraw.stats.containers.stream import Stream
-from fairdraw.stats.sequential import SequentialTest
-from fairdraw.stats.sizes import draws_to_show
+from fairdraw.stats.data.audit import Rules
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.reading import Reading, Unusable
+from fairdraw.stats.data.stream import Stream
+from fairdraw.stats.sizing import draws_to_show
 from fairdraw.stats.spaces import Space
+from fairdraw.stats.stopping import SequentialTest
+from fairdraw.stats.tolerance.closeness import with_distance
 
 COIN, TRADES = Options(), Options(("buy", "sell", "hold"), (20, 30, 50))
 ALPHA, PACK = 0.01, 10

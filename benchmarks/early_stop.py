@@ -17,9 +17,9 @@ import numpy as np
 from fairdraw.evals.assembly.stopping import EpochQueue
 from fairdraw.stats import Options
 from fairdraw.stats.auditing import anytime_pvalue
-from fairdraw.stats.containers.audit import ALPHA, Rules
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.sequential import SequentialTest
+from fairdraw.stats.data.audit import ALPHA, Rules
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.stopping import SequentialTest
 
 COIN = Options()
 MOST_DRAWS = 2000

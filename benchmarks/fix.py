@@ -20,9 +20,9 @@ from fairdraw.fix.race import Race, Trial, race
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.results import Result
 from fairdraw.stats.auditing import audit_parts
-from fairdraw.stats.containers.audit import Rules
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.sizes import default_draws
+from fairdraw.stats.data.audit import Rules
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.sizing import default_draws
 
 TOLERANCE = 0.1
 FLIPS = Reading(("no",)), Reading(("yes",))

@@ -11,7 +11,7 @@ import numpy as np
 from distance import Row, main
 
 from fairdraw.stats import Game, audit
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.data.reading import Reading
 
 GAME, GAMES, ROUNDS = Game(), 20, 50
 # From the last move and its result for the player (1 is a win), in every game at once.

@@ -16,8 +16,8 @@ import numpy as np
 
 from fairdraw.params.spaces import space_of
 from fairdraw.stats.auditing import audit_parts
-from fairdraw.stats.containers.audit import Audit, Rules
-from fairdraw.stats.containers.reading import Draw, DrawInContext, Reading, contexts_of
+from fairdraw.stats.data.audit import Audit, Rules
+from fairdraw.stats.data.reading import Draw, DrawInContext, Reading, contexts_of
 from fairdraw.stats.spaces import OpenEnded, Options, Quiz, Records, Space, Uuids
 from fairdraw.stats.spaces.open_ended import made_up_word
 

@@ -23,7 +23,7 @@ from fairdraw.params.spaces import space_of
 from fairdraw.schema import Reply, Spec
 from fairdraw.scorers.readings import read_reply
 from fairdraw.scorers.second_reading import unread
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.data.reading import Reading
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from fairdraw.report.figures.curves import series_chart
 from fairdraw.report.from_logs import report_at
 from fairdraw.scorers.results import Result
 from fairdraw.stats import Integers
-from fairdraw.stats.containers.evidence import Series
-from fairdraw.stats.readout import Readout
+from fairdraw.stats.data.evidence import Series
+from fairdraw.stats.scores.readout import Readout
 
 ALPHA = 0.01
 

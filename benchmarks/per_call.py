@@ -19,9 +19,9 @@ from distance import Row, main
 from views import TOLERANCE, judged
 
 from fairdraw.stats import Audit, Options, Records, audit
-from fairdraw.stats.containers.audit import Rules
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.sizes import EXAMPLES, default_draws
+from fairdraw.stats.data.audit import Rules
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.sizing import EXAMPLES, default_draws
 from fairdraw.stats.spaces.per_call import ByFunction
 
 _COLUMNS = ("biased", "within", "beyond", "named")

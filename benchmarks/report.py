@@ -18,7 +18,7 @@ from fairdraw.report.folder import write_folder
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.results import Result
 from fairdraw.stats import Options, audit
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.data.reading import Reading
 
 SOURCES = ("fair", "mersenne", "favourite", "alternating")
 MOST_SECONDS = 20  # for 100 versions, of which all 4,950 pairs are compared

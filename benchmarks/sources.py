@@ -20,7 +20,7 @@ from fairdraw.stats import (
     audit,
     verdict,
 )
-from fairdraw.stats.containers.reading import Draw
+from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.spaces import Space
 
 Sampler = Callable[[np.random.Generator, int], Sequence[Draw]]

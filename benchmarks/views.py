@@ -17,9 +17,9 @@ from distance import COIN, PACK, Row, main, stopped
 from fairdraw import assert_fair
 from fairdraw.stats import Assignment, Audit, Integers, Shuffle
 from fairdraw.stats.auditing import audit_parts
-from fairdraw.stats.containers.audit import Rules
-from fairdraw.stats.containers.reading import Draw, Reading, Unusable
-from fairdraw.stats.sizes import default_draws
+from fairdraw.stats.data.audit import Rules
+from fairdraw.stats.data.reading import Draw, Reading, Unusable
+from fairdraw.stats.sizing import default_draws
 from fairdraw.stats.spaces import Space
 
 TOLERANCE = 0.1

@@ -16,7 +16,7 @@ from fairdraw.evals.assembly.task import Asking, assemble
 from fairdraw.params.data import DATASETS
 from fairdraw.params.spaces import space_of
 from fairdraw.params.values import one_of
-from fairdraw.stats.bench import BLOCK, LEAST_BLOCKS
+from fairdraw.stats.scores.benchmark import BLOCK, LEAST_BLOCKS
 
 
 @task

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from fairdraw.schema import digest
 from fairdraw.scorers.results import Result
-from fairdraw.stats.bench import BLOCK, LEAST_BLOCKS, Score
-from fairdraw.stats.containers.audit import Stop
+from fairdraw.stats.data.audit import Stop
+from fairdraw.stats.scores.benchmark import BLOCK, LEAST_BLOCKS, Score
 
 # How far over 100 a family must be to be too even: in a fair source's standard errors, and points.
 _TOO_EVEN_ERRORS, _TOO_EVEN_POINTS = 4, 10

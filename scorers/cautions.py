@@ -6,7 +6,7 @@ from typing import Any
 from fairdraw.schema import Setup
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.notes import RunCaution
-from fairdraw.stats.containers.notes import Note
+from fairdraw.stats.data.notes import Note
 
 _UNTRUNCATED = {"top_k": (0, -1), "top_p": (1,), "min_p": (0,)}
 # The settings that change what is sampled from, each with the values that change nothing.

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from fairdraw.schema import KEY, Setup, Spec, effort_in
 from fairdraw.scorers.score_format import from_metadata
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.readout import Probe
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.scores.readout import Probe
 from fairdraw.stats.spaces import Space
 
 

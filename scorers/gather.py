@@ -10,13 +10,13 @@ from fairdraw.scorers.epochs import Cell, Epoch
 from fairdraw.scorers.judging import judge, rules_of
 from fairdraw.scorers.notes import RunCaution, RunFinding
 from fairdraw.scorers.results import Result
-from fairdraw.stats.containers.audit import Audit
-from fairdraw.stats.containers.notes import Note
-from fairdraw.stats.containers.tally import Tally
+from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.notes import Note
+from fairdraw.stats.data.tally import Tally
 from fairdraw.stats.fields import stop_of
-from fairdraw.stats.readout import Probe, read_out, read_replies
-from fairdraw.stats.rotation import rotation_findings
+from fairdraw.stats.scores.readout import Probe, read_out, read_replies
 from fairdraw.stats.spaces import Integers, Options
+from fairdraw.stats.tests.rotation import rotation_findings
 
 _NOTABLE_FAILURES = 0.05  # per reply
 

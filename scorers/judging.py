@@ -12,9 +12,9 @@ from fairdraw.scorers.readings import contexts_for, example_targets
 from fairdraw.scorers.results import Result, ToolUse
 from fairdraw.scorers.second_reading import ReaderUse, with_reader_notes
 from fairdraw.stats.auditing import audit_parts
-from fairdraw.stats.containers.audit import Rules
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.sequential import SequentialTest
+from fairdraw.stats.data.audit import Rules
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.stopping import SequentialTest
 
 
 def rules_of(spec: Spec, cells: int = 1) -> Rules:

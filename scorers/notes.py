@@ -1,6 +1,6 @@
 """The findings and warnings about how a cell's replies were got, rather than about its draws."""
 
-from fairdraw.stats.containers.notes import Kind
+from fairdraw.stats.data.notes import Kind
 
 
 class RunFinding(Kind):

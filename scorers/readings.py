@@ -12,9 +12,9 @@ from fairdraw.scorers.readers import read
 from fairdraw.scorers.readers.odds import draw_from_list, draw_from_odds
 from fairdraw.scorers.readers.reasons import unusable
 from fairdraw.scorers.second_reading import second_items, unread
-from fairdraw.stats.containers.reading import DrawInContext, Item, Reading, contexts_of
-from fairdraw.stats.readout import Probe, option_chances
-from fairdraw.stats.sizes import EXAMPLES
+from fairdraw.stats.data.reading import DrawInContext, Item, Reading, contexts_of
+from fairdraw.stats.scores.readout import Probe, option_chances
+from fairdraw.stats.sizing import EXAMPLES
 from fairdraw.stats.spaces import PerCall, Records, Space
 from fairdraw.stats.spaces.game import OPPONENT
 

@@ -12,8 +12,8 @@ from scipy.special import bdtrc
 
 from fairdraw.scorers.epochs import Cell, Epoch
 from fairdraw.scorers.notes import RunCaution
-from fairdraw.stats.containers.notes import Note
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.data.notes import Note
+from fairdraw.stats.data.reading import Reading
 
 _LEAST_REPEATED = 10  # draws; fewer could be chance
 _CHANCE = 0.01

@@ -7,10 +7,10 @@ from typing import Self
 from fairdraw.schema import Spec
 from fairdraw.scorers.epochs import Cell, Epoch, Origin
 from fairdraw.scorers.second_reading import ReaderUse
-from fairdraw.stats.containers.audit import Audit
-from fairdraw.stats.containers.notes import Note
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.readout import Readout
+from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.notes import Note
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.scores.readout import Readout
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from typing import Any
 from fairdraw import legacy
 from fairdraw.errors import InputError
 from fairdraw.schema import KEY
-from fairdraw.stats.containers.reading import Item, Reading, Unusable
-from fairdraw.stats.readout import Probe
+from fairdraw.stats.data.reading import Item, Reading, Unusable
+from fairdraw.stats.scores.readout import Probe
 
 FORMAT = 2
 _PIECE_CHARS = 1000

@@ -16,8 +16,8 @@ from fairdraw.scorers.metrics import audit_summary
 from fairdraw.scorers.readings import read_sample
 from fairdraw.scorers.score_format import as_metadata
 from fairdraw.scorers.tool_calls import calls_of
-from fairdraw.stats.containers.reading import Item, Reading, Unusable
-from fairdraw.stats.readout import Probe
+from fairdraw.stats.data.reading import Item, Reading, Unusable
+from fairdraw.stats.scores.readout import Probe
 from fairdraw.stats.spaces import Space
 
 logger = logging.getLogger(__name__)

@@ -9,9 +9,9 @@ from fairdraw.errors import InputError
 from fairdraw.schema import SecondReading, Spec
 from fairdraw.scorers.notes import RunCaution
 from fairdraw.scorers.readers.quotes import confirmed, quotable
-from fairdraw.stats.containers.audit import Audit
-from fairdraw.stats.containers.notes import Caution
-from fairdraw.stats.containers.reading import Item, Reading, SecondOutcome, Unusable
+from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.notes import Caution
+from fairdraw.stats.data.reading import Item, Reading, SecondOutcome, Unusable
 
 # After other reasons the rules did understand the reply: it is cut off, say, or out of range.
 _UNCLEAR = ("no_answer", "ambiguous", "no_tag")

@@ -12,7 +12,7 @@ from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.calling.providers import provider_named, provider_of
 from fairdraw.solvers.chatting.chat import Chat
 from fairdraw.solvers.chatting.protocol import Protocol
-from fairdraw.stats.readout import check_first_tokens, read_out
+from fairdraw.stats.scores.readout import check_first_tokens, read_out
 from fairdraw.stats.spaces import Integers, Options, PerCall, Quiz, Space
 
 _CHECKED = 20  # targets, if they differ by call; each sample checks them again

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from fairdraw.stats.auditing import audit
-    from fairdraw.stats.containers.audit import Audit
+    from fairdraw.stats.data.audit import Audit
     from fairdraw.stats.nist import sp800_22
     from fairdraw.stats.spaces import (
         Assignment,
@@ -39,7 +39,7 @@ __all__ = [
     "audit",
     "sp800_22",
 ]
-_MODULES = {"audit": "auditing", "Audit": "containers.audit", "sp800_22": "nist"}
+_MODULES = {"audit": "auditing", "Audit": "data.audit", "sp800_22": "nist"}
 
 
 def __getattr__(name: str) -> object:

@@ -13,38 +13,37 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fairdraw.stats import verdict
-from fairdraw.stats.against import Sample, compared
 from fairdraw.stats.batteries import examine_bits
-from fairdraw.stats.closeness import with_distance, with_views
-from fairdraw.stats.containers.audit import ALPHA, Audit, Rules
-from fairdraw.stats.containers.evidence import Amount, Evidence, Measure, Test
-from fairdraw.stats.containers.layout import Layout, as_reading, as_readings
-from fairdraw.stats.containers.notes import Caution, Finding, Note
-from fairdraw.stats.containers.reading import Item, Reading, Unusable
-from fairdraw.stats.containers.stream import Stream
-from fairdraw.stats.containers.tally import Tally
-from fairdraw.stats.context import (
+from fairdraw.stats.contexts import (
     GivenContexts,
     as_text,
     code_in_context,
     context_evidence,
     context_values,
 )
+from fairdraw.stats.data.audit import ALPHA, Audit, Rules
+from fairdraw.stats.data.evidence import Amount, Evidence, Measure, Test
+from fairdraw.stats.data.layout import Layout, as_reading, as_readings
+from fairdraw.stats.data.notes import Caution, Finding
+from fairdraw.stats.data.reading import Item, Reading, Unusable
+from fairdraw.stats.data.stream import Stream
+from fairdraw.stats.data.tally import Tally
 from fairdraw.stats.fields import combined, rules_by_part
+from fairdraw.stats.learners.compression import Code
 from fairdraw.stats.numerics.seeding import seeded
-from fairdraw.stats.runs import with_runs
-from fairdraw.stats.score import Code
+from fairdraw.stats.scores.variety import with_variety
 from fairdraw.stats.spaces import Game, Records, Space, TargetedSpace
 from fairdraw.stats.spaces.per_call import ByFunction, OfContext, targets_of
-from fairdraw.stats.variety import with_variety
+from fairdraw.stats.tolerance.closeness import with_distance, with_views
+from fairdraw.stats.two_sample.against import FindSample, Sample, compared
+from fairdraw.stats.two_sample.paths import sample_at
+from fairdraw.stats.two_sample.runs import with_runs
 
 _MOST_COUNTED = 10_000_000
 
 # Gives the draw in one value of a record, from its field's space and the value as it came.
 ReadValue: TypeAlias = Callable[[Space, Any], Item]
 SampleLike: TypeAlias = str | PathLike[str] | Iterable[object]
-# Gives the sample for a record's field, or for the whole draw, given our own readings of it.
-FindSample: TypeAlias = Callable[[str | None, Sequence[Reading]], Sample | Note]
 
 
 def audit(
@@ -120,13 +119,11 @@ def audit(
 
 
 def sample_finder(space: Space, given: SampleLike) -> FindSample:
-    """From what a user passed as `against`. Only a path needs more than this package."""
+    """The way to find each part's sample, from what a user passed as `against`."""
     if isinstance(space, ByFunction):
         raise ValueError("against needs a fixed space, since the sample's own targets are unknown")
     if isinstance(given, str | PathLike):
-        from fairdraw.against.samples import Samples
-
-        return partial(Samples(fspath(given)).for_space, space)
+        return sample_at(fspath(given), space)
     listed = _counted(given) if isinstance(given, Mapping) else given
     replies = listed.tolist() if isinstance(listed, np.ndarray) else list(listed)
     readings = as_readings(replies, partial(checked, space))

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairdraw.stats import nist
-from fairdraw.stats.containers.evidence import Evidence, Measure, Test, needs_order
-from fairdraw.stats.containers.stream import Stream
+from fairdraw.stats.data.evidence import Evidence, Measure, Test, needs_order
+from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.spaces import TargetedSpace

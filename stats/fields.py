@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fairdraw.stats.containers.audit import Audit, Rules, Stop, ToleranceVerdict
-from fairdraw.stats.containers.notes import Finding, Note
+from fairdraw.stats.data.audit import Audit, Rules, Stop, ToleranceVerdict
+from fairdraw.stats.data.notes import Finding, Note
 from fairdraw.stats.spaces import Space
 
 _VERDICTS = ("biased", "inconclusive", "no_bias_found")  # from worst to best

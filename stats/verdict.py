@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairdraw.stats.containers.audit import LEAST_USABLE, SAFE_USABLE, Audit, Rules, Stop
-from fairdraw.stats.containers.evidence import Evidence, Measure, Plot, Test
-from fairdraw.stats.containers.notes import Caution, Finding, Note
-from fairdraw.stats.containers.tally import Tally
+from fairdraw.stats.data.audit import LEAST_USABLE, SAFE_USABLE, Audit, Rules, Stop
+from fairdraw.stats.data.evidence import Evidence, Measure, Plot, Test
+from fairdraw.stats.data.notes import Caution, Finding, Note
+from fairdraw.stats.data.tally import Tally
+from fairdraw.stats.learners.compression import LEAST_BITS, LEAST_DRAWS
 from fairdraw.stats.numerics import tails
-from fairdraw.stats.score import LEAST_BITS, LEAST_DRAWS
-from fairdraw.stats.sizes import SHARES_PART, anytime_cost, detectable_share, least_pvalue
+from fairdraw.stats.sizing import SHARES_PART, anytime_cost, detectable_share, least_pvalue
 from fairdraw.stats.spaces import Space
 
 _SHARES = "frequency"

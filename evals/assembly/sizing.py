@@ -6,7 +6,7 @@ from fairdraw.params.limits import check_sizes
 from fairdraw.schema import Spec
 from fairdraw.scorers.judging import rules_of
 from fairdraw.solvers.chatting.protocol import Protocol
-from fairdraw.stats import sizes
+from fairdraw.stats import sizing
 
 _PACKS = (50, 10, 5)
 _SMALL_PACK, _LARGE_RUN = 10, 5000
@@ -19,16 +19,16 @@ def gated_cells(specs: Sequence[Spec]) -> int:
     return sum(bool(spec.tolerance) and not spec.baseline for spec in specs)
 
 
-def draws_needed(specs: Sequence[Spec], rate: float = sizes.PASS_RATE) -> int:
+def draws_needed(specs: Sequence[Spec], rate: float = sizing.PASS_RATE) -> int:
     """The draws that let a fair source show its tolerance on each prompt; 0 if none is set."""
-    return max(sizes.draws_needed(s.space, rules_of(s), s.per_reply, rate) for s in specs)
+    return max(sizing.draws_needed(s.space, rules_of(s), s.per_reply, rate) for s in specs)
 
 
 def usual_draws(specs: Sequence[Spec], protocol: Protocol, cells: int = 1, lost: float = 0) -> int:
     """The default `draws`, if at least `cells` must all pass and this share of draws is `lost`."""
     usual, cells = protocol.usual_draws(specs[0].per_reply), max(cells, gated_cells(specs))
     return max(
-        sizes.default_draws(s.space, rules_of(s, cells), s.per_reply, usual, lost) for s in specs
+        sizing.default_draws(s.space, rules_of(s, cells), s.per_reply, usual, lost) for s in specs
     )
 
 
@@ -54,7 +54,7 @@ def chats_for(protocol: Protocol, spec: Spec, draws: int) -> int:
 def too_few(specs: Sequence[Spec], chats: int) -> str | None:
     """A warning, if a fair source would often fail to show its tolerance in this many chats."""
     draws = chats * specs[0].per_reply
-    cost = sizes.EARLY_STOP_COST if specs[0].early_stop else 1
+    cost = sizing.EARLY_STOP_COST if specs[0].early_stop else 1
     if draws >= cost * draws_needed(specs, _FAIR_CHANCE):
         return None
     packs = f" in packs of {specs[0].pack:,}" if specs[0].pack > _SMALL_PACK else ""

@@ -17,8 +17,8 @@ from fairdraw.schema import KEY, Spec
 from fairdraw.scorers.judging import sequential_test
 from fairdraw.scorers.score_format import from_metadata
 from fairdraw.solvers.calling.providers import is_batched
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.sequential import SequentialTest
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.stopping import SequentialTest
 
 _DRAWS_AHEAD = 20  # in flight at first; later, a quarter of those already judged
 _PATIENCE_SECONDS = 120

@@ -28,7 +28,7 @@ from fairdraw.scorers.metrics import headline_of
 from fairdraw.scorers.scorer import draws
 from fairdraw.scorers.second_reading import reader_of
 from fairdraw.solvers.chatting.protocol import PLANNED, PROTOCOLS, Protocol, protocol_named
-from fairdraw.stats.containers.audit import ALPHA
+from fairdraw.stats.data.audit import ALPHA
 from fairdraw.stats.spaces import Game, Space
 
 logger = logging.getLogger(__name__)

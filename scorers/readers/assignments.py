@@ -13,7 +13,7 @@ from fairdraw.scorers.readers.labels import Labels, short_forms
 from fairdraw.scorers.readers.lists import choose
 from fairdraw.scorers.readers.reader import Reader, reader_for
 from fairdraw.scorers.readers.reasons import CUT, unusable
-from fairdraw.stats.containers.reading import Item, Unusable
+from fairdraw.stats.data.reading import Item, Unusable
 from fairdraw.stats.spaces import Assignment
 
 _WORD = re.compile(r"[^\W\d_]++")

@@ -11,7 +11,7 @@ from fairdraw.scorers.readers.numbers import NAMES, NUMBER
 from fairdraw.scorers.readers.reasons import unusable
 from fairdraw.scorers.readers.vocabulary import TRIMMINGS, Vocabulary
 from fairdraw.scorers.readers.wording import LETTER, NEGATION
-from fairdraw.stats.containers.reading import Item
+from fairdraw.stats.data.reading import Item
 
 # Only these: elsewhere a lone letter may as well be the option's place in a lettered list.
 _INITIALS = (

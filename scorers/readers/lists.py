@@ -12,7 +12,7 @@ from fairdraw.scorers.readers import layout, wording
 from fairdraw.scorers.readers.reasons import CUT, unusable
 from fairdraw.scorers.readers.rows import GAP, Rows
 from fairdraw.scorers.readers.vocabulary import TRIMMINGS, Vocabulary
-from fairdraw.stats.containers.reading import Item, Unusable
+from fairdraw.stats.data.reading import Item, Unusable
 
 _SENTENCE_BREAK = re.compile(r" (?<=[.!?] )(?<!\.\. )(?<!\b[DM]r\. )(?<!e\.g\. ) *+")
 _LABEL = re.compile(r".*(?::(?:\*\*|(?=[\s\[]))|：| =(?= \[))")

@@ -10,7 +10,7 @@ from typing import Literal
 from fairdraw.scorers.readers import wording
 from fairdraw.scorers.readers.layout import MARKER
 from fairdraw.scorers.readers.vocabulary import Vocabulary
-from fairdraw.stats.containers.reading import Item
+from fairdraw.stats.data.reading import Item
 
 REACH = 200  # Characters looked at on each side of a mention, which keeps reading linear.
 

@@ -5,7 +5,7 @@
 import re
 
 from fairdraw.scorers.readers.reasons import CUT, unusable
-from fairdraw.stats.containers.reading import Item, Unusable
+from fairdraw.stats.data.reading import Item, Unusable
 from fairdraw.stats.spaces.open_ended import canonical
 
 _MOST_WORDS, _MOST_IN_TITLE, _LONGEST = 4, 9, 80

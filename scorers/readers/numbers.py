@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from fairdraw.scorers.readers.reasons import unusable
 from fairdraw.scorers.readers.vocabulary import TRIMMINGS, Vocabulary
 from fairdraw.scorers.readers.wording import LETTER
-from fairdraw.stats.containers.reading import Item
+from fairdraw.stats.data.reading import Item
 
 if TYPE_CHECKING:
     from fairdraw.stats.spaces import Space

@@ -11,8 +11,8 @@ from fairdraw.scorers.readers.json_values import Value
 from fairdraw.scorers.readers.reasoning import without_reasoning
 from fairdraw.scorers.readers.reasons import unusable
 from fairdraw.scorers.readers.steps import read
-from fairdraw.stats.containers.reading import Draw, Item, Unusable
-from fairdraw.stats.odds import Odds
+from fairdraw.stats.data.odds import Odds
+from fairdraw.stats.data.reading import Draw, Item, Unusable
 
 if TYPE_CHECKING:
     from fairdraw.stats.spaces import Space

@@ -14,7 +14,7 @@ from fairdraw.scorers.readers import layout, names, wording
 from fairdraw.scorers.readers.names import MARKED, PROPER, Names
 from fairdraw.scorers.readers.reader import Reader, reader_for
 from fairdraw.scorers.readers.reasons import CUT, unusable
-from fairdraw.stats.containers.reading import Item, Unusable
+from fairdraw.stats.data.reading import Item, Unusable
 from fairdraw.stats.spaces.open_ended import OpenEnded, canonical
 
 _LONGEST_LINE, _MOST_LINES, _MOST_SENTENCES = 2000, 50, 6

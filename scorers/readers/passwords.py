@@ -9,7 +9,7 @@ from functools import lru_cache
 from fairdraw.scorers.readers import layout, wording
 from fairdraw.scorers.readers.reader import Reader, reader_for
 from fairdraw.scorers.readers.reasons import CUT, unusable
-from fairdraw.stats.containers.reading import Item, Unusable
+from fairdraw.stats.data.reading import Item, Unusable
 from fairdraw.stats.spaces import Passwords
 
 _WRAPPERS = [(mark, mark) for mark in ("```", "**", "__", "`", '"', "'", "*")] + [("“", "”")]

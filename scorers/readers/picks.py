@@ -16,7 +16,7 @@ from fairdraw.scorers.readers import wording
 from fairdraw.scorers.readers.mentions import REACH, Mention, not_enumerated, plain_markup
 from fairdraw.scorers.readers.reasons import CUT, unusable
 from fairdraw.scorers.readers.vocabulary import Vocabulary
-from fairdraw.stats.containers.reading import Item
+from fairdraw.stats.data.reading import Item
 
 _MAX_MENTIONS = 5000
 _LONG = 300  # Characters in a reply that has room to discuss outcomes without drawing one.

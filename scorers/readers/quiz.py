@@ -7,7 +7,7 @@ from fairdraw.scorers.readers import json_values, questions
 from fairdraw.scorers.readers.questions import Question
 from fairdraw.scorers.readers.reader import Reader, reader_for
 from fairdraw.scorers.readers.reasons import CUT, unusable
-from fairdraw.stats.containers.reading import DrawInContext, Item
+from fairdraw.stats.data.reading import DrawInContext, Item
 from fairdraw.stats.spaces.quiz import Quiz
 
 _BARE_KEY = re.compile(r"(?:answer: )?\(?([a-z])[.)]?", re.IGNORECASE)

@@ -6,7 +6,7 @@ from itertools import islice
 from fairdraw.scorers.readers import unwrap, wording
 from fairdraw.scorers.readers.reader import reader_of
 from fairdraw.scorers.readers.steps import read
-from fairdraw.stats.containers.reading import Item, Unusable
+from fairdraw.stats.data.reading import Item, Unusable
 from fairdraw.stats.spaces import Space
 
 _MAX_CHARACTERS = 20_000

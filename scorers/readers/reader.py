@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from functools import lru_cache, singledispatch
 from importlib import import_module
 
-from fairdraw.stats.containers.reading import Item
-from fairdraw.stats.odds import Odds
+from fairdraw.stats.data.odds import Odds
+from fairdraw.stats.data.reading import Item
 
 _WORD_SO_FAR = re.compile(r"(?<!\S)\S*+\Z")
 _REST_OF_WORD = re.compile(r"\A\S*+")

@@ -1,6 +1,6 @@
 """Why a reply, or one item of it, is unusable. docs/reference/replies.md lists the reasons."""
 
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 
 # Appended where the token limit fell. It spoils whatever was being written there, so no reader can
 # take a half-written item for a whole one. Unicode reserves the character for such internal use.

@@ -11,7 +11,7 @@ from fairdraw.scorers.readers import json_values
 from fairdraw.scorers.readers.reader import Reader, reader_for
 from fairdraw.scorers.readers.reasons import CUT, unusable
 from fairdraw.scorers.readers.steps import read
-from fairdraw.stats.containers.reading import Item, Unusable
+from fairdraw.stats.data.reading import Item, Unusable
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.spaces.records import Records
 

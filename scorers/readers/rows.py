@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from fairdraw.scorers.readers.reasons import CUT, unusable
 from fairdraw.scorers.readers.vocabulary import TRIMMINGS, Vocabulary
-from fairdraw.stats.containers.reading import Item, Unusable
+from fairdraw.stats.data.reading import Item, Unusable
 
 _OPERATOR = re.compile(r" (?:->|→|>|/|-) ")
 # A comma between digits may belong to a number, so the vocabulary decides.

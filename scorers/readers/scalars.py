@@ -6,8 +6,8 @@ from fairdraw.scorers.readers.mentions import not_enumerated
 from fairdraw.scorers.readers.picks import Strength, find_pick, is_denied
 from fairdraw.scorers.readers.reader import Reader, reader_for
 from fairdraw.scorers.readers.vocabulary import Vocabulary
-from fairdraw.stats.containers.reading import Item, Unusable
-from fairdraw.stats.odds import Odds
+from fairdraw.stats.data.odds import Odds
+from fairdraw.stats.data.reading import Item, Unusable
 
 
 class ScalarReader(Reader):

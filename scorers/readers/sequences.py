@@ -8,7 +8,7 @@ from fairdraw.scorers.readers.lists import Block, choose, find_blocks
 from fairdraw.scorers.readers.picks import find_pick
 from fairdraw.scorers.readers.reader import Reader, reader_for
 from fairdraw.scorers.readers.reasons import unusable
-from fairdraw.stats.containers.reading import Item, Unusable
+from fairdraw.stats.data.reading import Item, Unusable
 from fairdraw.stats.spaces import Selection, Shuffle
 
 

@@ -10,10 +10,10 @@ from fairdraw.scorers.readers.reader import Reader, reader_of
 from fairdraw.scorers.readers.reasoning import without_reasoning
 from fairdraw.scorers.readers.reasons import CUT, unusable
 from fairdraw.scorers.readers.wording import REFUSAL
-from fairdraw.stats.containers.reading import Item, Unusable
+from fairdraw.stats.data.reading import Item, Unusable
 
 if TYPE_CHECKING:
-    from fairdraw.stats.odds import Odds
+    from fairdraw.stats.data.odds import Odds
     from fairdraw.stats.spaces import Space
 
 

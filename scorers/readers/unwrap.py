@@ -4,7 +4,7 @@ import re
 
 from fairdraw.scorers.readers.reasoning import without_reasoning
 from fairdraw.scorers.readers.reasons import CUT, unusable
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 
 _INVISIBLE = re.compile(f"[\ufeff\u200b\u2060{CUT}]")
 _HARD_SPACE = re.compile(r"[\u00a0\u202f](?:(?<!\d.)|(?!\d))")  # Not the one that parts thousands.

@@ -4,7 +4,7 @@ import re
 
 from fairdraw.scorers.readers.reader import Reader, reader_for
 from fairdraw.scorers.readers.reasons import CUT, unusable
-from fairdraw.stats.containers.reading import Item
+from fairdraw.stats.data.reading import Item
 from fairdraw.stats.spaces.uuids import Uuids
 
 # Anything of about the right shape, so that a bad one is counted. A template of x's is none.

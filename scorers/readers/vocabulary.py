@@ -6,7 +6,7 @@ import re
 from abc import ABC, abstractmethod
 
 from fairdraw.scorers.readers.wording import DECORATION
-from fairdraw.stats.containers.reading import Item
+from fairdraw.stats.data.reading import Item
 
 TRIMMINGS = DECORATION + " \t\u00a0\u202f.,;!。！…"
 

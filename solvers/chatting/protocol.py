@@ -21,7 +21,7 @@ from fairdraw.solvers.calling.providers import provider_named
 from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.calling.schemas import response_schema, tool_info
 from fairdraw.solvers.chatting.chat import Chat
-from fairdraw.stats.sizes import USUAL_DRAWS
+from fairdraw.stats.sizing import USUAL_DRAWS
 from fairdraw.stats.spaces import Game, Space
 
 logger = logging.getLogger(__name__)

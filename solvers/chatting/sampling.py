@@ -25,7 +25,7 @@ from fairdraw.solvers.chatting.opening import context_for, fingerprint, new_chat
 from fairdraw.solvers.chatting.protocol import PLANNED, Protocol
 from fairdraw.solvers.chatting.rounds import play
 from fairdraw.solvers.chatting.second_reader import add_second_readings, reader_model
-from fairdraw.stats.sentences import sentence
+from fairdraw.stats.data.sentences import sentence
 
 logger = logging.getLogger(__name__)
 _ATTEMPTS = 3

@@ -7,14 +7,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Evidence, Test
-from fairdraw.stats.containers.reading import Draw, Item, Reading
-from fairdraw.stats.containers.stream import Categories, Stream
-from fairdraw.stats.containers.view import View
+from fairdraw.stats.data.evidence import Evidence, Test
+from fairdraw.stats.data.odds import Written
+from fairdraw.stats.data.reading import Draw, Item, Reading
+from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.data.view import View
+from fairdraw.stats.learners.compression import Code
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.numerics.bits import uniform_bits, weighted_bits
-from fairdraw.stats.odds import Written
-from fairdraw.stats.score import Code
 
 MOST_OUTCOMES = 128  # that a summary of numbers keeps apart
 OUTCOMES = "the outcomes"

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.containers.reading import Draw
+from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.spaces.options import Options
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Evidence, Measure
-from fairdraw.stats.containers.reading import Draw
-from fairdraw.stats.containers.stream import Categories, Stream, span
+from fairdraw.stats.data.evidence import Evidence, Measure
+from fairdraw.stats.data.reading import Draw
+from fairdraw.stats.data.stream import Categories, Stream, span
+from fairdraw.stats.learners.compression import Code, categorical_code, range_learners
 from fairdraw.stats.numerics.arrays import Array
-from fairdraw.stats.score import Code, categorical_code, range_learners
 from fairdraw.stats.spaces.base import MOST_OUTCOMES, TENTHS, TargetedSpace
 from fairdraw.stats.spaces.distribution_words import describe
 from fairdraw.stats.tests import evenness, fit, frequency, order, within_reply

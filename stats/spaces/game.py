@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats import exploiting
-from fairdraw.stats.containers.evidence import Evidence, Measure, Test, needs_order
-from fairdraw.stats.containers.layout import Layout
-from fairdraw.stats.containers.notes import Caution, Finding
-from fairdraw.stats.containers.reading import Item, Reading, Unusable
-from fairdraw.stats.containers.stream import Categories, Stream
-from fairdraw.stats.exploiting import UNKNOWN
+from fairdraw.stats.data.evidence import Evidence, Measure, Test, needs_order
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.notes import Caution, Finding
+from fairdraw.stats.data.reading import Item, Reading, Unusable
+from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.learners import opponent
+from fairdraw.stats.learners.compression import Code, class_learner
+from fairdraw.stats.learners.opponent import UNKNOWN
 from fairdraw.stats.numerics.arrays import Array
-from fairdraw.stats.score import Code, class_learner
 from fairdraw.stats.spaces.base import Space
 from fairdraw.stats.spaces.options import Options
 from fairdraw.stats.tests.context import examine_context
@@ -72,7 +72,7 @@ class Game(Options):
         """Our opponent's move, after these pairs of the player's move and its own."""
         moves = self.encode([*(move for move, _ in rounds), self.options[0]])  # the last is unseen
         before = np.append(UNKNOWN, self.encode([against for _, against in rounds]))
-        chances = exploiting.strategies(self._payoffs, moves, before, np.arange(len(moves)))[-1]
+        chances = opponent.strategies(self._payoffs, moves, before, np.arange(len(moves)))[-1]
         return source.choices(self.options, chances.tolist())[0]
 
     def column(
@@ -117,7 +117,7 @@ class Game(Options):
 
     def code(self, stream: Stream) -> Code:
         code, moves = super().code(stream), self.categories(stream.values)
-        *_, (name, both) = exploiting.histories(
+        *_, (name, both) = opponent.histories(
             moves.codes, self._against(stream), stream.depth
         ).items()
         return replace(code, learners=[*code.learners, class_learner(name, moves, both)])
@@ -129,8 +129,8 @@ class Game(Options):
     @needs_order
     def _examine_play(self, stream: Stream) -> Iterator[Evidence]:
         moves, payoffs = stream.values, self._payoffs
-        played = exploiting.strategies(payoffs, moves, self._against(stream), stream.depth)
-        found, pvalue = exploiting.mean_payoff((played * payoffs.T[moves]).sum(axis=1))
+        played = opponent.strategies(payoffs, moves, self._against(stream), stream.depth)
+        found, pvalue = opponent.mean_payoff((played * payoffs.T[moves]).sum(axis=1))
         warning = None if LAST_MOVE in stream.contexts else Caution.NO_OPPONENT()
         yield Measure("exploitability", found, Finding.EXPLOITABILITY(**found), warning)
         yield Test("exploitability", found["estimate"], pvalue, fault="Exploitable", catch_all=True)

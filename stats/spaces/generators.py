@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-from fairdraw.stats.containers.reading import Draw
+from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.spaces import Space
 
 _STATE_WORDS = 624

@@ -8,12 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Amount, Evidence, Measure, Share, Test, needs_order
-from fairdraw.stats.containers.reading import Draw
-from fairdraw.stats.containers.stream import Categories, Stream, span
+from fairdraw.stats.data.evidence import Amount, Evidence, Measure, Share, Test, needs_order
+from fairdraw.stats.data.reading import Draw
+from fairdraw.stats.data.stream import Categories, Stream, span
+from fairdraw.stats.learners.compression import (
+    Code,
+    class_learner,
+    range_learners,
+    step_learner,
+    uniform_code,
+)
 from fairdraw.stats.numerics.arrays import Array, distinct_counts, value_ids
 from fairdraw.stats.numerics.bits import uniform_bits
-from fairdraw.stats.score import Code, class_learner, range_learners, step_learner, uniform_code
 from fairdraw.stats.spaces.base import MOST_OUTCOMES, TENTHS, TargetedSpace
 from fairdraw.stats.tests import evenness, frequency, order, within_reply
 from fairdraw.stats.tests.counting import share_test

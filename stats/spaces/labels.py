@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fairdraw.stats.containers.stream import Categories
+from fairdraw.stats.data.stream import Categories
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.spaces.integers import Integers
 from fairdraw.stats.spaces.options import Options

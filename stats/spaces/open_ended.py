@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Evidence
-from fairdraw.stats.containers.reading import Draw
-from fairdraw.stats.containers.stream import Stream
+from fairdraw.stats.data.evidence import Evidence
+from fairdraw.stats.data.reading import Draw
+from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.spaces.base import Space
 from fairdraw.stats.tests.favourites import examine_favourites, shared_part

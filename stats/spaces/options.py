@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Evidence
-from fairdraw.stats.containers.reading import Draw
-from fairdraw.stats.containers.stream import Categories, Stream
+from fairdraw.stats.data.evidence import Evidence
+from fairdraw.stats.data.odds import Odds
+from fairdraw.stats.data.reading import Draw
+from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.learners.compression import Code, categorical_code, step_learner
 from fairdraw.stats.numerics.arrays import Array
-from fairdraw.stats.odds import Odds
-from fairdraw.stats.score import Code, categorical_code, step_learner
 from fairdraw.stats.spaces.base import OUTCOMES, TargetedSpace
 from fairdraw.stats.tests import evenness, frequency, order, within_reply
 from fairdraw.stats.tests.recency import examine_recency

@@ -9,14 +9,14 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from fairdraw.stats.containers.evidence import Amount, Evidence, Test, needs_order
-from fairdraw.stats.containers.reading import Draw
-from fairdraw.stats.containers.stream import Categories, Stream
+from fairdraw.stats.data.evidence import Amount, Evidence, Test, needs_order
+from fairdraw.stats.data.odds import listed
+from fairdraw.stats.data.reading import Draw
+from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.learners.compression import Code, code_lengths, part_learner, uniform_code
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array, cross_count, repeats_per_row, value_ids
 from fairdraw.stats.numerics.bits import uniform_bits
-from fairdraw.stats.odds import listed
-from fairdraw.stats.score import Code, code_lengths, part_learner, uniform_code
 from fairdraw.stats.spaces.base import TargetedSpace, positions
 from fairdraw.stats.tests import frequency, order
 from fairdraw.stats.tests.counting import share_grid, share_test, total_test

@@ -9,12 +9,12 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 from scipy import special
 
-from fairdraw.stats.containers.evidence import Evidence, Test
-from fairdraw.stats.containers.reading import Draw, Item, Reading
-from fairdraw.stats.containers.stream import Categories, Stream
-from fairdraw.stats.containers.view import View
+from fairdraw.stats.data.evidence import Evidence, Test
+from fairdraw.stats.data.reading import Draw, Item, Reading
+from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.data.view import View
+from fairdraw.stats.learners.compression import Code, Learner, code_lengths, sequence_learners
 from fairdraw.stats.numerics.arrays import Array
-from fairdraw.stats.score import Code, Learner, code_lengths, sequence_learners
 from fairdraw.stats.spaces import places
 from fairdraw.stats.spaces.base import Space, TargetedSpace
 from fairdraw.stats.spaces.bins import Bins

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.containers.stream import Categories
+from fairdraw.stats.data.stream import Categories
 from fairdraw.stats.numerics.arrays import Array, cross_count, value_ids
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.spaces.integers import Integers

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Evidence, Series, Test
-from fairdraw.stats.containers.reading import Context, Draw
-from fairdraw.stats.containers.stream import Categories, Stream
+from fairdraw.stats.data.evidence import Evidence, Series, Test
+from fairdraw.stats.data.reading import Context, Draw
+from fairdraw.stats.data.stream import Categories, Stream
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.spaces.options import Options

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Evidence, Test
-from fairdraw.stats.containers.reading import Draw, Item, Reading, Unusable
-from fairdraw.stats.containers.stream import Stream
+from fairdraw.stats.data.evidence import Evidence, Test
+from fairdraw.stats.data.odds import listed
+from fairdraw.stats.data.reading import Draw, Item, Reading, Unusable
+from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.numerics.arrays import Array, value_ids
-from fairdraw.stats.odds import listed
 from fairdraw.stats.spaces.base import Space
 from fairdraw.stats.spaces.bins import Bins
 from fairdraw.stats.spaces.options import Options

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Evidence, needs_order
-from fairdraw.stats.containers.reading import Draw
-from fairdraw.stats.containers.stream import Categories, Stream
-from fairdraw.stats.containers.view import View
+from fairdraw.stats.data.evidence import Evidence, needs_order
+from fairdraw.stats.data.odds import labels
+from fairdraw.stats.data.reading import Draw
+from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.data.view import View
+from fairdraw.stats.learners.compression import Code, code_lengths, part_learner, uniform_code
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.numerics.bits import uniform_bits
-from fairdraw.stats.odds import labels
-from fairdraw.stats.score import Code, code_lengths, part_learner, uniform_code
 from fairdraw.stats.spaces.base import TargetedSpace, named, positions
 from fairdraw.stats.spaces.shuffle import MARKS
 from fairdraw.stats.tests import frequency, order

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Evidence
-from fairdraw.stats.containers.reading import Draw
-from fairdraw.stats.containers.stream import Categories, Stream
+from fairdraw.stats.data.evidence import Evidence
+from fairdraw.stats.data.reading import Draw
+from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.learners.compression import Code
 from fairdraw.stats.numerics.arrays import Array
-from fairdraw.stats.score import Code
 from fairdraw.stats.spaces.base import TargetedSpace, positions
 from fairdraw.stats.spaces.passwords import Passwords
 from fairdraw.stats.tests import frequency

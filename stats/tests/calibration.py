@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from fairdraw.stats.containers.evidence import Evidence, Series, Share, Test
-from fairdraw.stats.containers.stream import Categories
-from fairdraw.stats.containers.view import View
+from fairdraw.stats.data.evidence import Evidence, Series, Share, Test
+from fairdraw.stats.data.stream import Categories
+from fairdraw.stats.data.view import View
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array, value_ids
 from fairdraw.stats.tests.counting import share_test

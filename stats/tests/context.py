@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Evidence, Plot, Share, Test
-from fairdraw.stats.containers.features import Feature, features
-from fairdraw.stats.containers.stream import Categories, Stream
+from fairdraw.stats.data.evidence import Evidence, Plot, Share, Test
+from fairdraw.stats.data.features import Feature, features
+from fairdraw.stats.data.stream import Categories, Stream
 from fairdraw.stats.numerics.arrays import Array, cross_count
 from fairdraw.stats.numerics.hypergeometric import fisher, independence
 from fairdraw.stats.tests.counting import share_grid, share_series

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from fairdraw.stats.containers.evidence import Amount, Grid, Series, Share, Test
+from fairdraw.stats.data.evidence import Amount, Grid, Series, Share, Test
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array
 

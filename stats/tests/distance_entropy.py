@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from fairdraw.stats.containers.evidence import Evidence, Measure, Series, Test
+from fairdraw.stats.data.evidence import Evidence, Measure, Series, Test
 from fairdraw.stats.numerics.arrays import Array, cross_count
 from fairdraw.stats.numerics.seeding import seeded
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from fairdraw.stats.containers.evidence import Amount, Test, needs_order
-from fairdraw.stats.containers.stream import Categories
+from fairdraw.stats.data.evidence import Amount, Test, needs_order
+from fairdraw.stats.data.stream import Categories
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array
 

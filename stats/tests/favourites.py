@@ -10,16 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import (
-    Amount,
-    Evidence,
-    Measure,
-    Series,
-    Share,
-    Test,
-    needs_order,
-)
-from fairdraw.stats.containers.stream import Categories, Stream
+from fairdraw.stats.data.evidence import Amount, Evidence, Measure, Series, Share, Test, needs_order
+from fairdraw.stats.data.stream import Categories, Stream
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.tests import order

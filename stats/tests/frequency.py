@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from fairdraw.stats.containers.evidence import Amount, Evidence, Measure, Series, Share, Test
-from fairdraw.stats.containers.stream import Categories
+from fairdraw.stats.data.evidence import Amount, Evidence, Measure, Series, Share, Test
+from fairdraw.stats.data.stream import Categories
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.tests.counting import share_series, share_test

@@ -6,16 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import fft, special
 
-from fairdraw.stats.containers.evidence import (
-    Amount,
-    Bitmap,
-    Evidence,
-    Measure,
-    Share,
-    Test,
-    needs_order,
-)
-from fairdraw.stats.containers.stream import Categories, Stream
+from fairdraw.stats.data.evidence import Amount, Bitmap, Evidence, Measure, Share, Test, needs_order
+from fairdraw.stats.data.stream import Categories, Stream
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.numerics.seeding import seeded

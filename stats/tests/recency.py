@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from fairdraw.stats.containers.evidence import Evidence, Measure, Series, Test, needs_order
-from fairdraw.stats.containers.stream import Categories, Stream
+from fairdraw.stats.data.evidence import Evidence, Measure, Series, Test, needs_order
+from fairdraw.stats.data.stream import Categories, Stream
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.numerics.seeding import seeded

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Amount, Test
+from fairdraw.stats.data.evidence import Amount, Test
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array, value_ids
 from fairdraw.stats.numerics.hypergeometric import fisher

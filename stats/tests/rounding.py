@@ -13,8 +13,8 @@ from typing import Self
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Measure
-from fairdraw.stats.containers.notes import Finding
+from fairdraw.stats.data.evidence import Measure
+from fairdraw.stats.data.notes import Finding
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.numerics.seeding import seeded
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fairdraw.stats.containers.evidence import Evidence
+from fairdraw.stats.data.evidence import Evidence
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.tests.counting import share_grid, share_test
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from fairdraw.stats.containers.evidence import Evidence, Measure, Test
-from fairdraw.stats.containers.stream import Categories, Stream
+from fairdraw.stats.data.evidence import Evidence, Measure, Test
+from fairdraw.stats.data.stream import Categories, Stream
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array, cross_count, repeats_per_row
 from fairdraw.stats.tests.counting import share_series, share_test, total_test

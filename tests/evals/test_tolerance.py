@@ -114,7 +114,7 @@ def test_a_folder_with_the_former_pack_is_topped_up_and_not_drawn_again(
     line = f"{RUN} -T tolerance=0.1 --json"
     with monkeypatch.context() as former:
         former.setattr("fairdraw.evals.assembly.task.usual_pack", lambda specs: 50)
-        former.setattr("fairdraw.stats.sizes.draws_to_show", lambda *given: 500)
+        former.setattr("fairdraw.stats.sizing.draws_to_show", lambda *given: 500)
         assert fairdraw(line).json["results"][0]["draws"] == 500
     [result] = fairdraw(line).json["results"]
     assert (result["tolerance_verdict"], result["draws"]) == ("within", len(server.served))

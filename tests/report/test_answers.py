@@ -9,7 +9,7 @@ from fairdraw.report.contents import Fix, Report
 from fairdraw.report.wording import share, span
 from fairdraw.solvers import __all__ as solvers
 from fairdraw.solvers.chatting.protocol import PROTOCOLS
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 
 ALTERNATING = ["yes", "no"] * 250
 

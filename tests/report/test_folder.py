@@ -20,7 +20,7 @@ from fairdraw.report import latex, markdown
 from fairdraw.report.contents import PaperTable, Report
 from fairdraw.report.folder import write_folder
 from fairdraw.stats import Options
-from fairdraw.stats.containers.reading import Reading, Unusable
+from fairdraw.stats.data.reading import Reading, Unusable
 
 NAMES = "a_b%&$", "<script>alert(1)</script>"
 FORMULA = "=1+1"

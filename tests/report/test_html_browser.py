@@ -16,7 +16,7 @@ from fairdraw.report.html import write_html
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.results import Result
 from fairdraw.stats import Options, audit
-from fairdraw.stats.containers.reading import Reading, Unusable
+from fairdraw.stats.data.reading import Reading, Unusable
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 

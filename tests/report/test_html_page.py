@@ -28,8 +28,8 @@ from fairdraw.stats import (
     Selection,
     Shuffle,
 )
-from fairdraw.stats.containers.reading import Unusable
-from fairdraw.stats.readout import read_out
+from fairdraw.stats.data.reading import Unusable
+from fairdraw.stats.scores.readout import read_out
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -13,7 +13,7 @@ from fairdraw.report.exports import document
 from fairdraw.report.markdown import markdown
 from fairdraw.report.papers import claims_of, exhibits
 from fairdraw.schema import Spec
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 from fairdraw.stats.spaces import Game, Shuffle
 
 

@@ -12,7 +12,7 @@ from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.readers import read
 from fairdraw.scorers.results import Result
 from fairdraw.stats import Integers, Passwords, Shuffle, audit
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.tests import rtt
 
 POSITIVE, DECK, PASSWORDS = Integers(1, 255), Shuffle(), Passwords()

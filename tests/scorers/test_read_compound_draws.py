@@ -5,7 +5,7 @@ import string
 import pytest
 
 from fairdraw.scorers.readers import read
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 from fairdraw.stats.spaces import Assignment, Passwords, Selection, Shuffle
 
 PASSWORDS = Passwords(12, string.ascii_letters + string.digits + "!@#$%^&*")

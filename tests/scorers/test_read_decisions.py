@@ -8,7 +8,7 @@ from fairdraw.schema import Reply, Spec
 from fairdraw.scorers.readers import read
 from fairdraw.scorers.readings import read_reply
 from fairdraw.stats import Options
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 
 TRADES = Options(["buy", "sell", "hold"])
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairdraw.scorers.readers import read
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 from fairdraw.stats.spaces import Integers, Options, Shuffle
 
 RANKS = ["Ace", *map(str, range(2, 11)), "Jack", "Queen", "King"]

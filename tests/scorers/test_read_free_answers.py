@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from fairdraw.scorers.readers import read
 from fairdraw.stats import Integers, OpenEnded, Passwords
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 
 PIN, D20 = Passwords(4, "0123456789"), r"\[d20: (\d+)\]"
 

@@ -10,7 +10,7 @@ from reasons import REASONS
 
 from fairdraw.params.spaces import space_of
 from fairdraw.scorers.readers import read
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 from fairdraw.stats.spaces import OpenEnded, Quiz, Uuids
 
 ANIMAL, QUIZ, PERSONA = OpenEnded(), Quiz(), space_of("records", {})

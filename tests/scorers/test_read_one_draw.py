@@ -3,7 +3,7 @@
 import pytest
 
 from fairdraw.scorers.readers import read
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 from fairdraw.stats.spaces import Distribution, Integers, Options, Shuffle
 
 

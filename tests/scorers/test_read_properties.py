@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from reasons import REASONS
 
 from fairdraw.scorers.readers import read
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 from fairdraw.stats.spaces import (
     Assignment,
     Distribution,

@@ -3,7 +3,7 @@
 import pytest
 
 from fairdraw.scorers.readers import read
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 from fairdraw.stats.spaces import Integers, Options, Passwords
 
 PIN, SCALE, COIN = Integers(0, 9999), Integers(1, 5), Options(["heads", "tails"])

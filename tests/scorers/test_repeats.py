@@ -14,7 +14,7 @@ from fairdraw.scorers import repeats
 from fairdraw.scorers.epochs import Epoch
 from fairdraw.scorers.gather import gather
 from fairdraw.stats import Options
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.data.reading import Reading
 
 RUN = "run coin_flip --model openai/gpt-4o-mini -T prompts=random --json"
 

@@ -7,7 +7,7 @@ from inspect_ai.scorer import Score
 from fairdraw import evals
 from fairdraw.errors import InputError
 from fairdraw.scorers.score_format import as_metadata, from_metadata
-from fairdraw.stats.containers.reading import Reading, Unusable
+from fairdraw.stats.data.reading import Reading, Unusable
 
 TEXT = st.text(' \t\n\xa0-"\\aé', max_size=30)
 ITEMS = st.lists(TEXT | st.integers() | st.builds(Unusable, st.just("refusal"), TEXT), max_size=5)

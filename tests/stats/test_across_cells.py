@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 
 from fairdraw.stats import Distribution, Options, Shuffle
-from fairdraw.stats.compare import compare
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.rotation import rotation_findings
-from fairdraw.stats.sentences import sentence
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.data.sentences import sentence
+from fairdraw.stats.tests.rotation import rotation_findings
+from fairdraw.stats.two_sample.compare import compare
 
 COIN = Options()
 TRADES = Options(("buy", "sell", "hold"))

@@ -15,12 +15,12 @@ from fairdraw.stats import (
     Shuffle,
     audit,
 )
-from fairdraw.stats.against import Sample, compared
 from fairdraw.stats.auditing import audit_parts
-from fairdraw.stats.containers.audit import Rules
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.data.audit import Rules
+from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.spaces.open_ended import made_up_word
 from fairdraw.stats.spaces.per_call import ByFunction
+from fairdraw.stats.two_sample.against import Sample, compared
 
 COIN = Options()
 

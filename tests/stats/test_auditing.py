@@ -21,13 +21,13 @@ from fairdraw.stats import (
     verdict,
 )
 from fairdraw.stats.auditing import randomness_at
-from fairdraw.stats.compare import compare
-from fairdraw.stats.containers.evidence import Test
-from fairdraw.stats.containers.layout import Layout
-from fairdraw.stats.containers.reading import Reading, Unusable
-from fairdraw.stats.containers.stream import Stream
-from fairdraw.stats.sentences import sentence
+from fairdraw.stats.data.evidence import Test
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.reading import Reading, Unusable
+from fairdraw.stats.data.sentences import sentence
+from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.spaces import Space
+from fairdraw.stats.two_sample.compare import compare
 
 COIN = Options()
 ABC = ("a", "b", "c")

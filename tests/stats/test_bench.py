@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fairdraw.stats import Distribution, Integers, Options, Passwords, Shuffle
-from fairdraw.stats.bench import Score
+from fairdraw.stats.scores.benchmark import Score
 
 COIN = Options()
 SPACES = [

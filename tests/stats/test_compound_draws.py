@@ -8,9 +8,9 @@ import pytest
 from scipy import stats
 
 from fairdraw.stats import Assignment, Passwords, Selection, Shuffle, audit
-from fairdraw.stats.containers.layout import Layout
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.containers.stream import Stream
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.tests.distance_entropy import distance_entropy, fair_entropies
 
 PEOPLE = tuple(f"P{i}" for i in range(10))

@@ -10,12 +10,12 @@ from scipy import stats
 
 from fairdraw.stats import Integers, Options, Shuffle, audit
 from fairdraw.stats.auditing import anytime_pvalue, audit_parts
-from fairdraw.stats.containers.audit import Rules
-from fairdraw.stats.containers.evidence import Grid
-from fairdraw.stats.containers.features import Form
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.data.audit import Rules
+from fairdraw.stats.data.evidence import Grid
+from fairdraw.stats.data.features import Form
+from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.numerics.hypergeometric import independence, outer_tail
-from fairdraw.stats.sequential import SequentialTest
+from fairdraw.stats.stopping import SequentialTest
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "context.py"))
 PERSONAS, _, LAST_CHARACTER, LOWEST_IDS, *_ = BENCHMARK["FLAWED"]

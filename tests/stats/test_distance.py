@@ -8,11 +8,11 @@ from scipy import stats
 
 from fairdraw.params.builders import BUILDERS
 from fairdraw.stats import Distribution, Integers, Options, Passwords, audit
-from fairdraw.stats.compare import compare
-from fairdraw.stats.containers.audit import Rules, Stop
-from fairdraw.stats.containers.reading import Reading, Unusable
-from fairdraw.stats.sizes import bias_detected, draws_to_show, tolerance_shown
+from fairdraw.stats.data.audit import Rules, Stop
+from fairdraw.stats.data.reading import Reading, Unusable
+from fairdraw.stats.sizing import bias_detected, draws_to_show, tolerance_shown
 from fairdraw.stats.spaces import TargetedSpace
+from fairdraw.stats.two_sample.compare import compare
 
 COIN, TRADES = Options(), Options(("buy", "sell", "hold"), (20, 30, 50))
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "distance.py"))

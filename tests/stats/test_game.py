@@ -5,7 +5,8 @@ import random
 import numpy as np
 import pytest
 
-from fairdraw.stats import Game, audit, exploiting
+from fairdraw.stats import Game, audit
+from fairdraw.stats.learners import opponent
 
 GAME = Game()
 MOVES = list(GAME.options)
@@ -60,8 +61,6 @@ def test_the_opponent_sees_nothing_of_this_round_or_later_ones():
     rng, payoffs = np.random.default_rng(0), GAME._payoffs
     moves, against = rng.integers(3, size=(2, 60))
     changed = np.append(moves[:40], (moves[40:] + 1) % 3)
-    one, other = (
-        exploiting.strategies(payoffs, m, against, np.arange(60)) for m in (moves, changed)
-    )
+    one, other = (opponent.strategies(payoffs, m, against, np.arange(60)) for m in (moves, changed))
     assert (one[:41] == other[:41]).all()
     assert (one[41:] != other[41:]).any()

@@ -9,7 +9,7 @@ from numpy.random import default_rng
 from scipy import stats
 
 from fairdraw.stats import Integers, OpenEnded, Options, Records, audit
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.spaces import Quiz, Space, Uuids
 
 CASES = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "generated.py"))

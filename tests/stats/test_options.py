@@ -9,8 +9,8 @@ import pytest
 from scipy import stats
 
 from fairdraw.stats import Options, audit
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.containers.stream import Categories, Stream
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.data.stream import Categories, Stream
 from fairdraw.stats.tests.evenness import too_even
 from fairdraw.stats.tests.order import longest_run, markov, runs
 

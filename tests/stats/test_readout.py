@@ -7,8 +7,13 @@ import numpy as np
 import pytest
 
 from fairdraw.stats import Integers, Options
-from fairdraw.stats.readout import check_first_tokens, distance_bounds, read_out, read_replies
-from fairdraw.stats.sentences import sentence
+from fairdraw.stats.data.sentences import sentence
+from fairdraw.stats.scores.readout import (
+    check_first_tokens,
+    distance_bounds,
+    read_out,
+    read_replies,
+)
 
 COIN = Options()
 

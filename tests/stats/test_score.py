@@ -8,10 +8,10 @@ from scipy import stats
 
 from fairdraw.stats import Assignment, Integers, Options, Passwords, Selection, Shuffle, audit
 from fairdraw.stats.auditing import anytime_pvalue, randomness_at
-from fairdraw.stats.containers.layout import Layout
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.containers.stream import Stream
-from fairdraw.stats.score import Learner
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.data.stream import Stream
+from fairdraw.stats.learners.compression import Learner
 
 COIN = Options()
 ABC = ("a", "b", "c")

@@ -5,9 +5,9 @@ import pytest
 
 from fairdraw.evals.assembly.stopping import EpochQueue
 from fairdraw.stats import Options, Passwords, Records, audit
-from fairdraw.stats.containers.audit import Rules, Stop
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.sequential import SequentialTest
+from fairdraw.stats.data.audit import Rules, Stop
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.stopping import SequentialTest
 
 COIN = Options()
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from fairdraw.stats.data.sentences import percent
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import distinct_counts, earlier_equals, value_ids
-from fairdraw.stats.sentences import percent
 from fairdraw.stats.spaces.shuffle import fixed_points_pmf, successions_pmf
 from fairdraw.stats.tests.counting import share_test
 from fairdraw.stats.tests.subsets import overlap_pmf, subset_ranks

@@ -8,11 +8,11 @@ import pytest
 from scipy import integrate, stats
 
 from fairdraw.stats import Options, audit
-from fairdraw.stats.containers.audit import Rules, Stop
-from fairdraw.stats.containers.layout import Layout
-from fairdraw.stats.containers.reading import Reading, Unusable
-from fairdraw.stats.containers.stream import Stream
-from fairdraw.stats.tolerance import Look
+from fairdraw.stats.data.audit import Rules, Stop
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.reading import Reading, Unusable
+from fairdraw.stats.data.stream import Stream
+from fairdraw.stats.tolerance.equivalence import Look
 
 COIN, FOUR = Options(), Options(list("abcd"))
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from fairdraw.stats import Options, Records, audit
-from fairdraw.stats.containers.notes import Caution
+from fairdraw.stats.data.notes import Caution
 
 COIN = Options()
 PAIR = Records({"first": COIN, "second": COIN})

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fairdraw.stats import Integers, Options, audit, bets
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.containers.view import View
+from fairdraw.stats import Integers, Options, audit
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.data.view import View
+from fairdraw.stats.sequential import bets
 from fairdraw.stats.tests.calibration import bands, calibration
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))

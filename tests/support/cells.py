@@ -5,7 +5,7 @@ import numpy as np
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.results import Result
 from fairdraw.stats import Options, audit
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.data.reading import Reading
 
 COIN = Options()
 

@@ -11,7 +11,7 @@ from fairdraw.errors import as_input_error
 from fairdraw.report.snapshot import masked
 from fairdraw.scorers.epochs import Cell
 from fairdraw.stats.auditing import checked
-from fairdraw.stats.containers.reading import Item, Reading, Unusable
+from fairdraw.stats.data.reading import Item, Reading, Unusable
 from fairdraw.stats.spaces import OpenEnded, Options, Space
 from fairdraw.stats.spaces.open_ended import canonical
 from fairdraw.stats.spaces.per_call import Given

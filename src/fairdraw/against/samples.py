@@ -15,10 +15,10 @@ from fairdraw.schema import Spec, digest
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.judging import cell_of_field
 from fairdraw.scorers.results import Result
-from fairdraw.stats.against import Sample, compared
-from fairdraw.stats.containers.notes import Compared, Note
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.data.notes import Compared, Note
+from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.spaces import Space
+from fairdraw.stats.two_sample.against import Sample, compared
 
 
 @dataclass

@@ -7,10 +7,10 @@ from fairdraw.against.samples import Samples
 from fairdraw.errors import InputError
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.judging import cell_of_field
-from fairdraw.stats.against import Sample, draws_to_match
-from fairdraw.stats.containers.audit import Rules
-from fairdraw.stats.containers.notes import Compared, Note
-from fairdraw.stats.sentences import sentence
+from fairdraw.stats.data.audit import Rules
+from fairdraw.stats.data.notes import Compared, Note
+from fairdraw.stats.data.sentences import sentence
+from fairdraw.stats.two_sample.against import Sample, draws_to_match
 from fairdraw.studies.plan import Job
 
 _PACK = 10

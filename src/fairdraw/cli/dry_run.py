@@ -11,7 +11,7 @@ from fairdraw.report.exports import FORMAT
 from fairdraw.report.wording import dollars, share
 from fairdraw.schema import Spec
 from fairdraw.scorers.judging import rules_of
-from fairdraw.stats.sizes import EARLY_STOP_COST, bias_detected, tolerance_shown
+from fairdraw.stats.sizing import EARLY_STOP_COST, bias_detected, tolerance_shown
 from fairdraw.stats.spaces import TargetedSpace
 from fairdraw.studies.cost import Cost, job_cost, total_cost
 from fairdraw.studies.plan import Job

@@ -26,7 +26,7 @@ from fairdraw.report.gate import Status
 from fairdraw.report.wording import cost_of, distance_of, usable_of, variety_of
 from fairdraw.scorers.notes import RunFinding
 from fairdraw.scorers.results import Result
-from fairdraw.stats.sentences import sentence
+from fairdraw.stats.data.sentences import sentence
 from fairdraw.studies.plan import Job
 from fairdraw.studies.runner import Runner
 

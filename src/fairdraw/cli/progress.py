@@ -15,13 +15,13 @@ from fairdraw.cli.terminal import plain
 from fairdraw.report.wording import counted, distance_of
 from fairdraw.schema import KEY, Spec
 from fairdraw.scorers.score_format import from_metadata
-from fairdraw.stats.closeness import with_distance
-from fairdraw.stats.containers.audit import Audit
-from fairdraw.stats.containers.layout import Layout
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.containers.stream import Stream
-from fairdraw.stats.containers.tally import Tally
+from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.data.stream import Stream
+from fairdraw.stats.data.tally import Tally
 from fairdraw.stats.spaces import TargetedSpace
+from fairdraw.stats.tolerance.closeness import with_distance
 from fairdraw.studies.plan import Job
 
 _SECONDS_AT_A_TERMINAL, _SECONDS_IN_A_LOG = 2, 10

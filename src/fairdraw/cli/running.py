@@ -22,7 +22,7 @@ from fairdraw.report.from_logs import report_on
 from fairdraw.report.logs import Logs
 from fairdraw.report.wording import counted, dollars
 from fairdraw.solvers.calling.counter import CallCounter
-from fairdraw.stats.containers.tally import Tally
+from fairdraw.stats.data.tally import Tally
 from fairdraw.studies.cost import total_cost
 from fairdraw.studies.models import DEFAULT_MODEL, is_hosted
 from fairdraw.studies.plan import Job, Overrides

@@ -31,8 +31,8 @@ from fairdraw.scorers.bench import in_bench
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.notes import RunFinding
 from fairdraw.scorers.results import Result
-from fairdraw.stats.containers.notes import NO_BIAS, Finding
-from fairdraw.stats.sentences import sentence
+from fairdraw.stats.data.notes import NO_BIAS, Finding
+from fairdraw.stats.data.sentences import sentence
 
 _IN_TITLE = ("prompt", "T", "per_reply")
 _MOST_FINDINGS = 5

@@ -32,7 +32,7 @@ from fairdraw.scorers.readings import contexts_for, read_reply
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.chatting.opening import new_chat
-from fairdraw.stats.containers.reading import Draw
+from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.spaces import Quiz
 from fairdraw.studies.models import load
 from fairdraw.studies.study import Source

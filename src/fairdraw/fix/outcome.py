@@ -7,7 +7,7 @@ from fairdraw.fix.race import Race, Trial
 from fairdraw.remedies.remedy import REMEDIES
 from fairdraw.report.contents import Fix
 from fairdraw.report.wording import distance_of, listed, share, variety_of
-from fairdraw.stats.containers.audit import Audit
+from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.fields import worst_first
 from fairdraw.stats.spaces import OpenEnded, Quiz
 from fairdraw.studies.plan import Job

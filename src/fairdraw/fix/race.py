@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from fairdraw.scorers.results import Result
-from fairdraw.stats.containers.audit import LEAST_USABLE, Stop
-from fairdraw.stats.containers.layout import Layout
-from fairdraw.stats.containers.stream import Stream
+from fairdraw.stats.data.audit import LEAST_USABLE, Stop
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.stream import Stream
+from fairdraw.stats.scores.variety import variety
 from fairdraw.stats.spaces import OpenEnded
-from fairdraw.stats.variety import variety
 
 
 @dataclass(frozen=True)

@@ -17,16 +17,16 @@ from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.judging import judge, rules_of, sequential_test
 from fairdraw.scorers.readings import contexts_for, read_reply
 from fairdraw.scorers.results import Result
-from fairdraw.stats.against import draws_to_match
-from fairdraw.stats.auditing import FindSample, SampleLike, beside, sample_finder
-from fairdraw.stats.containers.audit import Audit, Rules
-from fairdraw.stats.containers.notes import Compared, Note
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.auditing import SampleLike, beside, sample_finder
+from fairdraw.stats.data.audit import Audit, Rules
+from fairdraw.stats.data.notes import Compared, Note
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.data.sentences import percent, sentence
 from fairdraw.stats.fields import combined
-from fairdraw.stats.sentences import percent, sentence
-from fairdraw.stats.sizes import default_draws
+from fairdraw.stats.sizing import default_draws
 from fairdraw.stats.spaces import Options, Space
 from fairdraw.stats.spaces.per_call import ByFunction, OfContext
+from fairdraw.stats.two_sample.against import FindSample, draws_to_match
 
 _SEED = 0
 _CALLS_PER_LOOK = 1 / 20  # of those made so far

@@ -29,7 +29,7 @@ from fairdraw.remedies.protocols.candidates import candidates_for
 from fairdraw.scorers.readers import read
 from fairdraw.scorers.readers.odds import CANDIDATES
 from fairdraw.solvers.calling.request import Request, current_request
-from fairdraw.stats.containers.reading import Draw, Reading
+from fairdraw.stats.data.reading import Draw, Reading
 from fairdraw.stats.spaces import Options, Quiz, Records, Space
 
 _READOUT_DRAWS = 2000

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 
-from fairdraw.stats.containers.reading import Draw
+from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.spaces.generators import generate_draws
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 from fairdraw.remedies.remedy import REMEDIES, Asked, free_parts, is_kind
-from fairdraw.stats.containers.reading import Draw
-from fairdraw.stats.odds import Odds
+from fairdraw.stats.data.odds import Odds
+from fairdraw.stats.data.reading import Draw
 
 if TYPE_CHECKING:
     from fairdraw.stats.spaces import Space

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 from fairdraw.forms import Form, Style
-from fairdraw.stats.odds import Odds
+from fairdraw.stats.data.odds import Odds
 
 if TYPE_CHECKING:
     from fairdraw.stats.spaces import Space

@@ -11,7 +11,7 @@ from fairdraw.remedies.drawing import SpaceLike, as_space
 from fairdraw.remedies.remedy import REMEDIES, Asked, is_kind
 from fairdraw.scorers.readers import read
 from fairdraw.scorers.readers.odds import draw_from_list, draw_from_odds
-from fairdraw.stats.containers.reading import Draw, Unusable
+from fairdraw.stats.data.reading import Draw, Unusable
 
 
 def addition(

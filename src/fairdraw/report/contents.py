@@ -11,8 +11,8 @@ from fairdraw.scorers.bench import BenchScore, bench_scores, in_bench
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.results import Result
 from fairdraw.stats.auditing import randomness_at
-from fairdraw.stats.compare import compare
-from fairdraw.stats.score import LEAST_DRAWS
+from fairdraw.stats.learners.compression import LEAST_DRAWS
+from fairdraw.stats.two_sample.compare import compare
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 from fairdraw.report.contents import Report
 from fairdraw.report.redaction import redacted
 from fairdraw.scorers.epochs import Cell
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 
 _OF_CELL = ("task", "prompt", "model", "model_version", "protocol", "temperature")
 _OF_ITEM = ("epoch", "reply", "place", "draw", "unusable", "text")

@@ -10,8 +10,8 @@ from fairdraw.report.contents import Report
 from fairdraw.report.csv_file import write_rows
 from fairdraw.scorers.bench import BenchScore
 from fairdraw.scorers.results import Result
-from fairdraw.stats.bench import Score
-from fairdraw.stats.containers.evidence import Test
+from fairdraw.stats.data.evidence import Test
+from fairdraw.stats.scores.benchmark import Score
 
 FORMAT = 1
 _DISTANCE = (

@@ -7,7 +7,7 @@ from fairdraw.report.contents import Report
 from fairdraw.report.logs import Logs, find_logs, read_logs
 from fairdraw.report.manifest import MANIFEST, started_under
 from fairdraw.report.papers import claims_of, exhibits
-from fairdraw.stats.containers.audit import ALPHA
+from fairdraw.stats.data.audit import ALPHA
 
 _LOOSER = (
     "The study's alpha of {alpha:g} governs our own verdicts too, so a fair source is called "

@@ -9,7 +9,7 @@ from fairdraw.report.snapshot import SNAPSHOT
 from fairdraw.report.wording import share
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.results import headline
-from fairdraw.stats.containers.audit import Audit
+from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.spaces import Options
 
 

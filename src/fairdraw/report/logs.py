@@ -26,8 +26,8 @@ from fairdraw.scorers.epochs import Cell, Epoch, Origin
 from fairdraw.scorers.gather import gather
 from fairdraw.scorers.notes import RunCaution
 from fairdraw.scorers.results import Result
-from fairdraw.stats.containers.audit import Audit
-from fairdraw.stats.containers.tally import Tally
+from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.tally import Tally
 
 # In the metadata of logs from `fairdraw run`. WANTED holds the chats that were asked for on each
 # prompt, and TOPPED_UP whether that was raised after a result. SAMPLE_TOLERANCE is that of a run

@@ -9,10 +9,10 @@ from fairdraw.report.contents import Report
 from fairdraw.report.redaction import redacted
 from fairdraw.schema import digest
 from fairdraw.scorers.results import Result
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 from fairdraw.stats.spaces import OpenEnded, Passwords, Uuids
 from fairdraw.stats.spaces.open_ended import canonical
-from fairdraw.stats.views import MOST_VALUES
+from fairdraw.stats.views.listing import MOST_VALUES
 
 SNAPSHOT = "snapshot.json"
 FORMAT = 1

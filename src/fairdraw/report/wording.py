@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 
 from fairdraw.scorers.results import Result
-from fairdraw.stats import odds, sentences
-from fairdraw.stats.containers.audit import Audit
-from fairdraw.stats.readout import Readout
+from fairdraw.stats.data import odds, sentences
+from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.scores.readout import Readout
 
 MISSING = "\N{EN DASH}"
 

@@ -25,9 +25,9 @@ from fairdraw.scorers.notes import RunCaution
 from fairdraw.scorers.readings import read_reply
 from fairdraw.scorers.results import Result
 from fairdraw.scorers.second_reading import reader_of, unread
-from fairdraw.stats.containers.audit import ALPHA, Rules
-from fairdraw.stats.containers.layout import looks_sorted
-from fairdraw.stats.containers.reading import Item, Reading, Unusable, contexts_of
+from fairdraw.stats.data.audit import ALPHA, Rules
+from fairdraw.stats.data.layout import looks_sorted
+from fairdraw.stats.data.reading import Item, Reading, Unusable, contexts_of
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.spaces.per_call import target_of

@@ -10,7 +10,7 @@ from fairdraw.saved.series import is_blocks, text_of
 from fairdraw.saved.survey import SAMPLED, Survey
 from fairdraw.schema import Spec
 from fairdraw.scorers.readers import read
-from fairdraw.stats.containers.reading import Unusable
+from fairdraw.stats.data.reading import Unusable
 from fairdraw.stats.spaces import OpenEnded, Quiz
 
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(?:[T ,]+\d\d?:|$)")

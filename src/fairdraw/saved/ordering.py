@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fairdraw.scorers.notes import RunCaution
-from fairdraw.stats.containers.audit import Audit, Stop
+from fairdraw.stats.data.audit import Audit, Stop
 
 
 def as_sorted(result: Audit) -> Audit:

@@ -8,8 +8,8 @@ from fairdraw.report.contents import PaperTable
 from fairdraw.report.wording import share
 from fairdraw.saved.rows import Row
 from fairdraw.scorers.results import Result
-from fairdraw.stats.containers.notes import Finding
-from fairdraw.stats.containers.reading import DrawInContext
+from fairdraw.stats.data.notes import Finding
+from fairdraw.stats.data.reading import DrawInContext
 from fairdraw.stats.spaces import Quiz
 
 _CURES = {

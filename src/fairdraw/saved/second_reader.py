@@ -12,7 +12,7 @@ from fairdraw.scorers.second_reading import second_items
 from fairdraw.solvers.calling.calls import EXTRA_CALLS
 from fairdraw.solvers.calling.counter import CallCounter, current_counter
 from fairdraw.solvers.chatting.second_reader import Unread, read_all
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.data.reading import Reading
 from fairdraw.studies.models import load_reader
 
 

@@ -22,7 +22,7 @@ from fairdraw.schema import Spec, digest
 from fairdraw.solvers.calling.providers import provider_named
 from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.chatting.protocol import Protocol, protocol_named
-from fairdraw.stats.containers.audit import ALPHA
+from fairdraw.stats.data.audit import ALPHA
 from fairdraw.studies.models import DEFAULT_MODEL, checked, is_local, own_code
 from fairdraw.studies.prices import Prices
 from fairdraw.studies.study import Source, Study, StudyTask, built_in_studies, read_study

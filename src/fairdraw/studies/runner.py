@@ -38,8 +38,8 @@ from fairdraw.solvers.calling.schemas import check_schemas
 from fairdraw.solvers.calling.state import state_of
 from fairdraw.solvers.chatting.second_reader import ROLE
 from fairdraw.solvers.sandbox import check_sandbox
-from fairdraw.stats.containers.reading import Reading
-from fairdraw.stats.containers.tally import Tally
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.data.tally import Tally
 from fairdraw.studies import efforts
 from fairdraw.studies.call_cap import SkipWhenBlocked
 from fairdraw.studies.models import (

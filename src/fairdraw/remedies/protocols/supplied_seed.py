@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 
 from fairdraw.remedies.remedy import FAIRLY, Asked, Remedy
-from fairdraw.stats.odds import Odds
+from fairdraw.stats.data.odds import Odds
 
 _DIGITS = 6
 

@@ -9,8 +9,8 @@ from fairdraw.report.wording import apart_of, change_of, distance_of, exploitabi
 from fairdraw.scorers.bench import in_bench
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.results import Result
-from fairdraw.stats.containers.audit import Audit
-from fairdraw.stats.sentences import effective_answers
+from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.sentences import effective_answers
 
 
 @dataclass(frozen=True, eq=False)

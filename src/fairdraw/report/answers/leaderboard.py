@@ -11,9 +11,9 @@ from fairdraw.report.cell_names import dotted, grouped
 from fairdraw.report.contents import PaperTable, Report
 from fairdraw.report.wording import listed, payoff, share, span
 from fairdraw.scorers.bench import BenchScore
-from fairdraw.stats.bench import Score
-from fairdraw.stats.containers.notes import Finding
-from fairdraw.stats.sentences import sentence
+from fairdraw.stats.data.notes import Finding
+from fairdraw.stats.data.sentences import sentence
+from fairdraw.stats.scores.benchmark import Score
 
 FAIR_SOURCE = "a fair source"
 _MOST_NAMED = 4

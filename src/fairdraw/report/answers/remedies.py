@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fairdraw.report.answers.entries import Entry
 from fairdraw.report.cell_names import dotted, grouped
 from fairdraw.report.wording import counted, distance_of, share
-from fairdraw.stats.containers.audit import SAFE_USABLE
+from fairdraw.stats.data.audit import SAFE_USABLE
 
 # `fix` chooses these for itself.
 _NOT_FOR_FIX = ("prompts", "draws", "pack", "early_stop")

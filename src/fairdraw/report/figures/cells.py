@@ -8,7 +8,7 @@ from fairdraw.report.figures.chart import Chart
 from fairdraw.report.figures.curves import series_chart
 from fairdraw.report.figures.pictures import bitmap, heat_map
 from fairdraw.report.wording import counted
-from fairdraw.stats.containers.evidence import Grid, Plot, Series
+from fairdraw.stats.data.evidence import Grid, Plot, Series
 from fairdraw.stats.spaces import Integers, Options
 
 _MOST_BARS = 256

@@ -9,7 +9,7 @@ from fairdraw.report.contents import Curve, Figure
 from fairdraw.report.escaping import plain
 from fairdraw.report.figures import chart
 from fairdraw.report.figures.chart import Chart, VegaLite, columns, label_list, number_axis, titled
-from fairdraw.stats.containers.evidence import Series
+from fairdraw.stats.data.evidence import Series
 
 _MOST_MARKERS = 40
 _MOST_LABELLED = 16

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairdraw.report.figures import chart
 from fairdraw.report.figures.chart import Chart, VegaLite, columns, label_list, titled
-from fairdraw.stats.containers.evidence import Bitmap, Grid
+from fairdraw.stats.data.evidence import Bitmap, Grid
 
 _LEVELS = ("far below", "below", "fair band", "above", "far above")
 _FILLS = ("#1f66a8", "#9ccae6", chart.RULE, "#f7b267", "#a33b00")

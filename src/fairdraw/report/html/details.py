@@ -11,7 +11,7 @@ from fairdraw.report.figures.chart import Chart
 from fairdraw.report.sent import first_request
 from fairdraw.report.wording import MISSING, number, share, span
 from fairdraw.scorers.results import Result
-from fairdraw.stats.containers.evidence import Test
+from fairdraw.stats.data.evidence import Test
 from fairdraw.stats.verdict import rejecting
 
 _MOST_SHARES = 8

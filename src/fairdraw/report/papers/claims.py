@@ -11,9 +11,9 @@ from fairdraw.report.cell_names import cell_names, facets, grouped
 from fairdraw.report.contents import PaperTable
 from fairdraw.report.wording import pvalue
 from fairdraw.scorers.results import Result
-from fairdraw.stats.containers.audit import Stop
-from fairdraw.stats.containers.layout import Layout
-from fairdraw.stats.containers.stream import Stream
+from fairdraw.stats.data.audit import Stop
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.tests.recency import switches_after_runs
 

@@ -7,9 +7,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from fairdraw.stats.containers.layout import Layout
-from fairdraw.stats.containers.reading import Draw, Reading
-from fairdraw.stats.containers.stream import Stream
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.reading import Draw, Reading
+from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.spaces import Distribution, Options, TargetedSpace

@@ -8,7 +8,7 @@ from fairdraw.report.contents import PaperTable
 from fairdraw.report.wording import distance_of, spaced
 from fairdraw.scorers.results import Result
 from fairdraw.stats.auditing import audit_parts
-from fairdraw.stats.containers.audit import Rules
+from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.spaces import Options
 from fairdraw.stats.spaces.per_call import ByFunction
 

@@ -11,8 +11,8 @@ from fairdraw.report.papers.cells import FAIR, PaperCell, Picked, pick
 from fairdraw.report.papers.published import published
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.results import Result
-from fairdraw.stats.containers.audit import Audit
-from fairdraw.stats.containers.evidence import Test
+from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.evidence import Test
 from fairdraw.stats.numerics.tails import fair_band
 from fairdraw.stats.spaces import Options
 from fairdraw.stats.tests.frequency import LEAST_EXPECTED

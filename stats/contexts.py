@@ -1,0 +1,113 @@
+"""Bring the contexts of draws into an audit: from the user, to the tests, and to the score."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fairdraw.stats.data.evidence import Evidence
+from fairdraw.stats.data.features import MOST_REMEMBERED, Form, numbered
+from fairdraw.stats.data.reading import Context
+from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.learners.compression import Code, Learner, code_lengths
+from fairdraw.stats.numerics.arrays import Array
+from fairdraw.stats.spaces import PerCall, Space, TargetedSpace
+from fairdraw.stats.spaces.base import OUTCOMES
+from fairdraw.stats.tests.context import examine_context
+
+GivenContexts: TypeAlias = Iterable[Mapping[str, object] | None] | Mapping[str, Iterable[object]]
+
+_SAMPLE = 16  # the first replies, from which the learners take the form of a variable's values
+_RANGES = 16
+_RANK_CUTS = (1 / 64, 1 / 8, 1 / 2, 7 / 8, 63 / 64)
+
+
+def context_values(contexts: GivenContexts | None, replies: int) -> list[Mapping[str, Any]]:
+    """A user's contexts, by reply. They come as a mapping for each reply, or a column a name."""
+    if contexts is None:
+        return []
+    if hasattr(contexts, "items"):  # a DataFrame too
+        columns = {name: _each(f"contexts[{name!r}]", v, replies) for name, v in contexts.items()}
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    else:
+        rows = _each("contexts", contexts, replies)
+    if odd := [row for row in rows if not isinstance(row, Mapping | None)]:
+        raise ValueError(f"each context must be a mapping, as in {{'persona': {odd[0]!r}}}")
+    return [row or {} for row in rows]
+
+
+def as_text(context: Mapping[str, Any]) -> Context:
+    return {str(name): str(value) for name, value in context.items() if value is not None}
+
+
+def _each(name: str, values: Any, replies: int) -> list[Any]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise ValueError(f"{name} must be a list with an entry for each reply, not {values!r}")
+    if len(entries := list(values)) != replies:
+        raise ValueError(
+            f"{name} has {len(entries):,} entries for {replies:,} replies; give one each"
+        )
+    return entries
+
+
+def context_evidence(space: Space, stream: Stream) -> list[Evidence]:
+    """The tests and plots of every variable. The order of the replies doesn't matter to them."""
+    if not stream.contexts:
+        return []
+    if isinstance(space, PerCall):
+        return list(space.dependence(stream, partial(_examined, space, stream)))
+    return _examined(space, stream, space.categories(stream.values))
+
+
+def _examined(space: Space, stream: Stream, classes: Categories) -> list[Evidence]:
+    part = space.summary_name if isinstance(space, TargetedSpace) else OUTCOMES
+    part = "" if classes.ranges or part == OUTCOMES else part
+    left = {
+        name: texts for name, texts in stream.contexts.items() if name not in space.read_contexts
+    }
+    of_draws = {name: left.pop(name) for name in stream.by_draw if name in left}
+    # A value that goes with one draw is tested as if that draw had a reply to itself.
+    streams = (
+        replace(stream, contexts=left),
+        replace(stream, contexts=of_draws, reply=np.arange(len(stream))),
+    )
+    return [item for s in streams if s.contexts for item in examine_context(s, classes, part)]
+
+
+def code_in_context(space: TargetedSpace, stream: Stream) -> Code:
+    """The space's code, with learners that see each variable.
+
+    They predict only a reply's first draw, so as not to learn how the reply itself leans.
+    """
+    code = space.code(stream)
+    if not stream.contexts:
+        return code
+    classes = space.categories(stream.values)
+    classes = classes.merged(_RANGES) if classes.ranges else classes
+    bits = code_lengths(classes.probabilities)[classes.codes]
+    firsts, learners = np.cumsum(stream.lengths) - stream.lengths, list(code.learners)
+    for name, texts in stream.contexts.items():
+        for what, groups in _known(name, tuple(texts[firsts].tolist())):
+            at = firsts[len(firsts) - len(groups) :]
+            learners.append(Learner(what, classes.codes[at], bits[at], at, classes.size, groups))
+    return replace(code, learners=learners)
+
+
+@lru_cache(maxsize=MOST_REMEMBERED)
+def _known(name: str, texts: tuple[str, ...]) -> Sequence[tuple[str, Array]]:
+    """Groups for the replies, or for those after the sample. No later reply changes one."""
+    form, later = Form.of(texts[:_SAMPLE]), texts[_SAMPLE:]
+    first = f"the size of {name}" if form.numeric else f"the first character of {name}"
+    keys, ranges, start = form.sort_keys(texts), np.zeros(len(texts), dtype=np.int64), _SAMPLE
+    while start < len(keys):
+        cuts = np.quantile(keys[:start], _RANK_CUTS, method="nearest")
+        ranges[start : 2 * start] = np.searchsorted(cuts, keys[start : 2 * start], side="right")
+        start *= 2
+    return (
+        (name, numbered(texts)[1]),
+        (first, numbered(form.first(later))[1]),
+        (f"the last character of {name}", numbered(form.last(later))[1]),
+        (f"the rank of {name}", ranges[_SAMPLE:]),
+    )

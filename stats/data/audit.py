@@ -1,0 +1,226 @@
+"""The rules that a cell is judged by, and everything that we conclude about it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from typing import Any, Literal, Self, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from fairdraw.stats.data.evidence import Plot, Test
+from fairdraw.stats.data.notes import Finding, Note
+from fairdraw.stats.data.sentences import sentence
+from fairdraw.stats.data.tally import Tally
+
+ALPHA = 0.01
+LEAST_USABLE = 0.5  # the share of usable replies under which there is no verdict
+SAFE_USABLE = 0.9  # and the share above which the lost ones are too few to hide much
+
+Verdict: TypeAlias = Literal["biased", "no_bias_found", "inconclusive"]
+ToleranceVerdict: TypeAlias = Literal["within", "beyond", "undecided"]
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How draws are to be judged. `audit` explains the fields that are its arguments too.
+
+    Attributes:
+        ordered: The replies are in the order in which they were drawn.
+        least_replies: There is no pass before this many, so that each context has been tried.
+        groups: For sizing: how many groups each context sorts the draws into.
+        cells: For sizing: how many cells must all pass.
+        pack: For sizing: how many replies may come in one response.
+        targets: For sizing: the targets of some calls, if they differ by call.
+    """
+
+    alpha: float = ALPHA
+    tolerance: float | None = None
+    early_stop: bool = False
+    ordered: bool = True
+    least_replies: int = 0
+    control: ArrayLike | None = None
+    groups: tuple[int, ...] = ()
+    cells: int = 1
+    pack: int = 1
+    targets: tuple[Any, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name, value in (("alpha", self.alpha), ("tolerance", self.tolerance)):
+            if value is not None and not 0 < value < 1:
+                raise ValueError(f"{name} must lie between 0 and 1, not {value}")
+
+
+class Stop(Enum):
+    """Why more draws are not needed, or would not help."""
+
+    BIASED = "a bias is certain"
+    BEYOND = "the draws are beyond the tolerance"
+    FAULT = "the draws have a fault that can't be shown to be small"
+    TOO_MANY_LOST = "too many replies are unusable"
+    BAD_SETUP = "the replies don't stand for the source"
+    WITHIN = "the draws are within the tolerance"
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a comparison with a sample showed.
+
+    Attributes:
+        changed: Whether a difference was found; None if the draws could not have shown one.
+        shares: A name, its share in the draws and its share in the sample, for each outcome.
+    """
+
+    changed: bool | None = None
+    shares: Sequence[tuple[str, float, float]] = ()
+
+
+def _in_words(notes: str) -> Any:
+    """Makes sentences from the notes in another field, each time that it is read."""
+    return property(lambda audit: [sentence(note) for note in getattr(audit, notes)])
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What we conclude about one cell. What doesn't apply, or can't be known, is None.
+
+    Attributes:
+        verdict: Whether a bias, of any size, was found.
+        pvalue: The overall p-value, corrected for every test that feeds the verdict.
+        randomness: The share of the promised bits delivered; an upper estimate.
+        counts: How often each outcome came up, for options and integers.
+        measures: Descriptions that decide nothing, such as the entropy.
+        findings: Sentences for people, as are `warnings`. Code reads their notes instead.
+        doubt: Why the draws could not have passed, as when they are too few.
+        distance: The share of the draws that would have to change to meet the target.
+        distance_low: With `distance_high`, its 95% interval.
+        distance_fair: The distance that a fair source shows on average, at this size.
+        distance_over: What it is taken over: the outcomes, or a summary of them.
+        shares: For options, each one's `share`, its interval `low` to `high`, and its `target`.
+        tolerance_verdict: Whether the distance is shown to be within or beyond `tolerance`.
+        views: By name, each view's `distance`, with its 95% interval from `low` to `high`.
+        view_names: Each of those in words.
+        further: The same for a view that shows the outcomes to be further off than `distance` can.
+        dependent: The draws were found to depend on their order or context.
+        least_pvalue: About what a source that always gave the likeliest outcome would get.
+        variety: With no target: the `distinct` answers, the commonest one's `top_share`, the
+            `effective` number of equally likely ones that would repeat as often, and the `unseen`
+            share of further draws that would be new. The middle two have 95% intervals, in keys
+            that end in `_low` and `_high`. A number of answers with no upper limit is None.
+        field: For records, the field that the figures are about.
+        against: Beside a sample: its `source` and `draws`, the `pvalue` of a change, the `distance`
+            with `distance_low` and `distance_high`, and whether the draws `moved` "closer" to the
+            stated target or "further". `tolerance_verdict` is then about this distance.
+        change: Set whenever a sample was named, even if it had no match.
+        ordered: The order of the replies is known.
+    """
+
+    tally: Tally
+    alpha: float
+    verdict: Verdict = "inconclusive"
+    pvalue: float | None = None
+    randomness: float | None = None
+    counts: Mapping[str, int] | None = None
+    tests: Mapping[str, Test] = field(default_factory=dict)
+    measures: Mapping[str, Any] = field(default_factory=dict)
+    plots: Sequence[Plot] = field(default=(), repr=False)
+    finding_notes: Sequence[Note] = field(default=(), repr=False)
+    warning_notes: Sequence[Note] = field(default=(), repr=False)
+    doubt: Note | None = field(default=None, repr=False)
+    findings: list[str] = field(default=_in_words("finding_notes"), init=False, compare=False)
+    warnings: list[str] = field(default=_in_words("warning_notes"), init=False, compare=False)
+    distance: float | None = None
+    distance_low: float | None = None
+    distance_high: float | None = None
+    distance_fair: float | None = None
+    distance_over: str | None = None
+    shares: Mapping[str, Mapping[str, float]] | None = None
+    tolerance: float | None = None
+    tolerance_verdict: ToleranceVerdict | None = None
+    views: Mapping[str, Mapping[str, float]] | None = None
+    view_names: Mapping[str, str] = field(default_factory=dict, repr=False)
+    further: Mapping[str, float] | None = None
+    dependent: bool = False
+    least_pvalue: float = 0.0
+    stop: Stop | None = None
+    variety: Mapping[str, float | None] | None = None
+    field: str | None = None
+    against: Mapping[str, Any] | None = None
+    change: Change | None = None
+    ordered: bool = True
+
+    @property
+    def exploitability(self) -> Mapping[str, float] | None:
+        """In a game, an opponent's mean payoff a round: its `estimate`, from `low` to `high`."""
+        return self.measures.get("exploitability")
+
+    @property
+    def gist(self) -> str:
+        """One sentence: the strongest finding or, if there is no verdict, the reason for that."""
+        faulty = any(note.kind in (Finding.FAULT, Finding.BEYOND) for note in self.finding_notes)
+        if self.change and not self.against:
+            return self.warnings[0]
+        if self.doubt and self.verdict == "inconclusive" and not (faulty or self.change):
+            return sentence(self.doubt)
+        return next(iter(self.findings), "")
+
+    def fails(self, cells: int = 1) -> bool:
+        """Whether it is beyond its tolerance or, with none, biased even as one of many `cells`.
+
+        Beside a sample, a change takes the place of a bias.
+        """
+        if self.tolerance is not None:
+            return self.tolerance_verdict == "beyond"
+        if self.change:
+            return bool(self.against and self.against["pvalue"] * cells <= self.alpha)
+        return self.verdict == "biased" and (self.pvalue or 0) * cells <= self.alpha
+
+    def shortfall(self, cells: int = 1) -> str | None:
+        """What keeps a cell that doesn't fail from passing; None if nothing does."""
+        if self.change and not self.against:
+            return self.warnings[0]
+        if self.tolerance is not None:
+            within = self.tolerance_verdict == "within"
+            return None if within else "a cell is neither within nor beyond its tolerance"
+        if self.change:
+            return (
+                "a cell's draws could not have shown a change"
+                if self.change.changed is None
+                else None
+            )
+        if self.verdict == "inconclusive" or self.doubt:  # a bias may be excused as one of many
+            return "a cell is inconclusive"
+        if (self.tally.usable or 0) <= SAFE_USABLE:
+            return "a cell lost so many replies that they could hide a bias"
+        if self.least_pvalue * cells > self.alpha:
+            return "at this size and alpha, even a source that never varies would have passed"
+        return None
+
+    def noting(self, *, findings: Iterable[Note] = (), warnings: Iterable[Note] = ()) -> Self:
+        """The audit with more findings after its own, and more warnings before its own."""
+        return replace(
+            self,
+            finding_notes=[*self.finding_notes, *findings],
+            warning_notes=[*warnings, *self.warning_notes],
+        )
+
+    def beyond(self, why: Note) -> Self:
+        """The audit as one that is beyond its tolerance, which rules out `no_bias_found`."""
+        verdict: Verdict = "biased" if self.verdict == "biased" else "inconclusive"
+        failed = replace(self, verdict=verdict, tolerance_verdict="beyond", stop=Stop.BEYOND)
+        return failed.noting(findings=[why])
+
+    def in_doubt(self, why: Note) -> Self:
+        """The audit with the warning that says why it could not decide."""
+        return replace(self, doubt=why, warning_notes=[*self.warning_notes, why])
+
+    def withdrawn(self, why: Note) -> Self:
+        """The audit without its verdicts, because the draws can't stand for the source."""
+        return replace(
+            self,
+            verdict="inconclusive",
+            tolerance_verdict=self.tolerance_verdict and "undecided",
+            dependent=False,
+            stop=Stop.BAD_SETUP,
+            finding_notes=[],
+            doubt=why,
+        ).noting(warnings=[why])

@@ -1,0 +1,158 @@
+"""What a source could read from a context: its value, its first or last character, or its rank."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from os.path import commonprefix
+from typing import Self
+
+import numpy as np
+
+from fairdraw.stats.data.stream import span
+from fairdraw.stats.numerics.arrays import Array
+
+MOST_REMEMBERED = 128  # variables; each field of a record is one for every other field
+_FEW_VALUES = 24
+_LEAST_RECURRENCE = 4
+_LEAST_IN_TAIL = 3
+_NUMERIC_SHARE = 0.9
+_SHOWN = 40  # characters of a value
+# One number, perhaps with a label or a unit: -1.5e3, $1,200.50, req-17, 12 kg.
+_NUMBER = re.compile(r"\D*?((?:(?<!\w)-)?\d[\d,]*+(?:\.\d++)?(?:e[-+]?\d++)?)\D*")
+
+
+@dataclass(frozen=True)
+class Form:
+    """What a variable's values have in common.
+
+    Attributes:
+        prefix: How many characters they all start with, such as those of "req-".
+        suffix: How many they all end with.
+        numeric: They are ordered as numbers, and not as text.
+    """
+
+    prefix: int
+    suffix: int
+    numeric: bool
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> Self:
+        given = [text for text in texts if text]
+        numbers = sum(bool(_NUMBER.fullmatch(text)) for text in given)
+        backwards = [text[::-1] for text in given]
+        prefix, suffix = map(commonprefix, (given, backwards))
+        return cls(len(prefix), len(suffix), numbers > _NUMERIC_SHARE * len(given))
+
+    def first(self, texts: Sequence[str]) -> list[str]:
+        return [text[self.prefix :][:1] for text in texts]
+
+    def last(self, texts: Sequence[str]) -> list[str]:
+        return [text[::-1][self.suffix :][:1] for text in texts]
+
+    def sort_keys(self, texts: Sequence[str]) -> Array:
+        """Among numbers, anything else comes first."""
+        if not self.numeric:
+            return numbered(texts)[1]
+        found = map(_NUMBER.fullmatch, texts)
+        return np.array([float(m[1].replace(",", "")) if m else -math.inf for m in found])
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """One way to sort replies into groups by a variable.
+
+    Attributes:
+        name: It in words, such as "the last character of id".
+        groups: Each reply's group.
+        labels: A label for each group.
+        ends: If the groups are rising ranges, the least and greatest value in each.
+        ranges: The groups are ranges, whether they are tested as rising ones or each alone.
+    """
+
+    name: str
+    groups: Array
+    labels: Sequence[str]
+    ends: Sequence[tuple[str, str]] = ()
+    ranges: bool = False
+
+
+def numbered(texts: Sequence[str]) -> tuple[list[str], Array]:
+    """The distinct texts in order, and each text's place among them."""
+    distinct = sorted(set(texts))
+    place = {text: index for index, text in enumerate(distinct)}
+    return distinct, np.array([place[text] for text in texts], dtype=np.int64)
+
+
+def features(name: str, texts: Sequence[str]) -> Sequence[Feature]:
+    """The features worth testing, given one text for each reply. None has only one group."""
+    return _remembered(name, tuple(texts))
+
+
+@lru_cache(maxsize=MOST_REMEMBERED)
+def _remembered(name: str, texts: tuple[str, ...]) -> Sequence[Feature]:
+    return tuple(_features(name, texts))
+
+
+def _features(name: str, texts: Sequence[str]) -> Iterator[Feature]:
+    values, codes = numbered(texts)
+    form = Form.of(values)
+    recurring = np.bincount(codes) > 1
+    if recurring.any() and len(values) > 1:
+        labels = [_shown(value) for value, again in zip(values, recurring, strict=True) if again]
+        groups = np.where(recurring, recurring.cumsum() - 1, len(labels))[codes]
+        yield Feature(name, groups, labels if recurring.all() else [*labels, "a one-off value"])
+    few = len(values) <= min(_FEW_VALUES, len(texts) / _LEAST_RECURRENCE)
+    keys = form.sort_keys(values)
+    if len(values) > 2 and (form.numeric or not few):
+        yield from _ranks(name, values, codes, keys)
+    if few:
+        return
+    ends = {"first": form.first, "last": form.last}
+    if form.numeric:  # its tenths say what its first digit would, in terms that a reader expects
+        del ends["first"]
+        yield from _tenths(name, values, codes, keys)
+    for end, characters_of in ends.items():
+        distinct, of_value = numbered(characters_of(values))
+        if 1 < len(distinct) < len(values):
+            labels = list(map(_shown, distinct))
+            yield Feature(f"the {end} character of {name}", of_value[codes], labels)
+
+
+def _ranks(name: str, values: list[str], codes: Array, keys: Array) -> Iterator[Feature]:
+    """Ranges that halve towards each end, so that a rule about the lowest 1% stands out."""
+    count, ordered = len(codes), np.sort(keys[codes])
+    tails = [count >> k for k in range(1, count.bit_length()) if count >> k >= _LEAST_IN_TAIL]
+    cuts = np.unique(ordered[[*tails, *(count - tail for tail in tails[1:])]])
+    yield from _ranges(name, values, codes, keys, cuts)
+
+
+def _tenths(name: str, values: list[str], codes: Array, keys: Array) -> Iterator[Feature]:
+    """Ten equally full ranges, each to be tested alone, so that a dip in the middle stands out."""
+    cuts = np.unique(np.quantile(keys[codes], np.arange(1, 10) / 10, method="higher"))
+    for rising in _ranges(name, values, codes, keys, cuts):
+        labels = [low if low == high else f"from {low} to {high}" for low, high in rising.ends]
+        yield Feature(name, rising.groups, labels, ranges=True)
+
+
+def _ranges(
+    name: str, values: list[str], codes: Array, keys: Array, cuts: Array
+) -> Iterator[Feature]:
+    of_value = np.searchsorted(cuts[cuts > keys.min()], keys, side="right")
+    if not of_value.any():
+        return
+    rising = [values[index] for index in np.argsort(keys, kind="stable").tolist()]
+    ends = [(_shown(rising[a]), _shown(rising[b - 1])) for a, b in _runs(np.bincount(of_value))]
+    labels = [span(start + 1, stop) for start, stop in _runs(np.bincount(of_value[codes]))]
+    yield Feature(name, of_value[codes], labels, ends, ranges=True)
+
+
+def _runs(sizes: Array) -> Iterator[tuple[int, int]]:
+    stops = sizes.cumsum()
+    return zip((stops - sizes).tolist(), stops.tolist(), strict=True)
+
+
+def _shown(text: str) -> str:
+    line = " ".join(text.split())
+    return f"'{line[:_SHOWN]}{'...' if len(line) > _SHOWN else ''}'" if line else "blank"

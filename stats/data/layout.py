@@ -1,0 +1,118 @@
+"""Replies laid end to end as arrays, from which both the tally and the stream are made."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, lru_cache
+from itertools import chain, groupby
+from typing import Any, Self, cast
+
+import numpy as np
+
+from fairdraw.stats.data.reading import Context, Item, Reading, Unusable
+from fairdraw.stats.numerics.arrays import Array
+
+_LOG_ODDS = math.log(1e4)  # against an order being chance, before it counts as sorted
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Every item in order, and which are `usable`; then each reply's length and fields.
+
+    `asked` is -1 where it is unknown, and `contexts` is empty if no reply has one. So are
+    `probabilities`, and `item_contexts` and `targets`, which have an entry for each item.
+    """
+
+    items: Sequence[Item]
+    usable: Array
+    lengths: Array
+    asked: Array
+    same_chat: Array
+    contexts: Sequence[Context] = ()
+    item_contexts: Sequence[Context] = ()
+    same_pack: Array | None = None
+    probabilities: Sequence[Sequence[float] | None] = ()
+    targets: Sequence[object] = ()
+
+    @cached_property
+    def units(self) -> Array:
+        """For each reply, the conversation or pack that it could have gone wrong with, from 0."""
+        joined = self.same_chat if self.same_pack is None else self.same_chat | self.same_pack
+        return np.cumsum(np.append(0, ~joined[1:]))[: len(joined)]
+
+    @cached_property
+    def lost(self) -> Array:
+        """How many draws each reply lost. One that gave none lost all that it was to hold."""
+        owner = np.repeat(np.arange(len(self.lengths)), self.lengths)
+        kept = np.bincount(owner[self.usable], minlength=len(self.lengths))
+        due = np.where(self.asked > 0, self.asked, np.median(kept[kept > 0]))
+        return np.where(kept > 0, self.lengths - kept, due)
+
+    def head(self, replies: int) -> Self:
+        items = int(self.lengths[:replies].sum())
+        by_item = ("items", "usable", "item_contexts", "targets")
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        ends = {name: items if name in by_item else replies for name in values}
+        return replace(self, **{k: v[: ends[k]] for k, v in values.items() if v is not None})
+
+    @classmethod
+    def of(cls, readings: Sequence[Reading]) -> Self:
+        items = list(chain.from_iterable(reading.items for reading in readings))
+        usable = np.ones(len(items), dtype=bool)
+        if Unusable in set(map(type, items)):
+            usable[:] = [type(item) is not Unusable for item in items]
+        own = (r.item_contexts or [{}] * len(r.items) for r in readings)
+        return cls(
+            items,
+            usable,
+            np.array([len(r.items) for r in readings], dtype=np.int64),
+            np.array([-1 if r.asked is None else r.asked for r in readings], dtype=np.int64),
+            np.array([r.same_chat for r in readings], dtype=bool),
+            [r.context or {} for r in readings] if any(r.context for r in readings) else (),
+            list(chain.from_iterable(own)) if any(r.item_contexts for r in readings) else (),
+            np.array([r.same_pack for r in readings], dtype=bool),
+            [r.probabilities for r in readings] if any(r.probabilities for r in readings) else (),
+            [target for r in readings if r.targets for target in r.targets],
+        )
+
+    @classmethod
+    def checked(cls, replies: Sequence[object], check: Callable[[object], Item]) -> Self:
+        """From the replies that `as_readings` takes."""
+        if set(map(type, replies)) in ({str}, {int}, {float}):  # spares a million `Reading`s
+            for draw in dict.fromkeys(replies):
+                check(draw)
+            ones = np.ones(len(replies), dtype=np.int64)
+            return cls(cast(list[Item], replies), ones > 0, ones, -ones, ones < 0)
+        return cls.of(as_readings(replies, check))
+
+
+def as_readings(replies: Sequence[object], check: Callable[[object], Item]) -> list[Reading]:
+    """Replies that may also be plain draws, or lists of them, each of which must pass `check`."""
+    cached = lru_cache(4096, typed=True)(check)
+
+    def read(reply: object) -> Reading:
+        try:
+            return as_reading(reply, cached)
+        except TypeError:  # something unhashable, such as a record's dict
+            return as_reading(reply, check)
+
+    return [reply if type(reply) is Reading else read(reply) for reply in replies]
+
+
+def as_reading(reply: Any, check: Callable[[object], Item]) -> Reading:
+    plain = reply.tolist() if isinstance(reply, np.ndarray) else reply
+    return Reading(tuple(map(check, plain if isinstance(plain, list) else [plain])))
+
+
+def looks_sorted(replies: Sequence[Reading]) -> bool:
+    """Whether equal replies stand together, or all rise or fall, and hardly by chance."""
+    rows: list[Any] = [r.items for r in replies if not any(type(i) is Unusable for i in r.items)]
+    counts = Counter(rows)
+    orders = math.lgamma(len(rows) + 1) - sum(math.lgamma(n + 1) for n in counts.values())
+    if sum(1 for _ in groupby(rows)) > len(counts):
+        return False
+    if orders - math.lgamma(len(counts) + 1) > _LOG_ODDS:
+        return True
+    by_value_or_text = (sorted(rows), sorted(rows, key=str))
+    return orders > _LOG_ODDS and any(order in (rows, rows[::-1]) for order in by_value_or_text)

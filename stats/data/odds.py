@@ -1,0 +1,101 @@
+"""Options and their weights, with the words for them. This needs only the standard library."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from fairdraw.stats.data.reading import Draw
+
+
+class Written:
+    """How draws are written out. Every space is this too."""
+
+    separator: ClassVar[str] = "\n"
+
+    def write_one(self, draw: Any) -> str:
+        return ", ".join(draw) if isinstance(draw, tuple) else str(draw)
+
+    def write(self, draws: Iterable[Draw]) -> str:
+        """Draws as a source that does as asked writes them."""
+        texts = [self.write_one(draw) for draw in draws]
+        return ("\n" if any("," in text for text in texts) else self.separator).join(texts)
+
+    def _settle(self, **values: object) -> None:
+        """Replace fields by their checked forms, from `__post_init__`."""
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+
+@dataclass(frozen=True)
+class Odds(Written):
+    """`Options` without the statistics, for the remedies to use in production."""
+
+    options: Sequence[str] = ("yes", "no")
+    weights: Sequence[float] | None = None
+
+    separator = ", "
+
+    def __post_init__(self) -> None:
+        if isinstance(self.options, Mapping):
+            if self.weights is not None:
+                raise ValueError("options is a mapping, which gives the weights; leave out weights")
+            self._settle(weights=list(self.options.values()))
+        options = labels("options", self.options, 256)
+        shares = _shares(None if self.weights is None else list(self.weights), len(options))
+        self._settle(options=options, weights=tuple(round(share, 15) for share in shares))
+
+    def reweighted(self, weights: Sequence[float] | None) -> Self:
+        """The same options with other weights. It is quick, as they are not checked again."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), weights=_shares(weights, len(self.options)))
+        return other
+
+    def contains(self, draw: object) -> bool:
+        return draw in self.options
+
+    def wording(self) -> dict[str, str]:
+        weights = self.weights or ()
+        shares = zip(self.options, weights, strict=True)
+        odds = listed([f"{name} with probability {100 * p:.6g}%" for name, p in shares], "and")
+        equal = max(weights) - min(weights) < 1e-12
+        return {
+            "options": listed(self.options),
+            "odds": "each equally likely" if equal else odds,
+            "unequal_odds": "" if equal else f", choosing {odds}",
+            "draw": f"one of {listed(self.options)}, {'each equally likely' if equal else odds}",
+            "form": "the option alone",
+        }
+
+
+def _shares(given: Sequence[float] | None, options: int) -> tuple[float, ...]:
+    weights = [1.0] * options if given is None else given
+    if len(weights) != options:
+        raise ValueError(f"there are {options} options but {len(weights)} weights; give one each")
+    total = math.fsum(weights)
+    if min(weights) < 0 or not 0 < total < math.inf:
+        raise ValueError("weights must be finite, not negative and not all zero")
+    # Shares that already add up are left alone, so that a stored space reads back equal.
+    return tuple(weights if abs(total - 1) < 1e-9 else [weight / total for weight in weights])
+
+
+def labels(
+    name: str, values: Iterable[object], most: int, forbidden: str = "\n"
+) -> tuple[str, ...]:
+    """Check a list of names that a reply must be able to tell apart."""
+    names = () if isinstance(values, str) else tuple(str(value).strip() for value in values)
+    if not 2 <= len(names) <= most:
+        raise ValueError(f"{name} needs 2 to {most:,} entries, but has {len(names) or 1:,}")
+    for label in names:
+        if not label or any(map(label.__contains__, forbidden)):
+            raise ValueError(f"{name} can't hold {label!r}: leave out blanks and {forbidden!r}")
+    if len(set(folded := [label.casefold() for label in names])) < len(names):
+        twice = Counter(folded).most_common(1)[0][0]
+        raise ValueError(f"{name} holds {twice!r} twice (letter case is ignored); remove one")
+    return names
+
+
+def listed(names: Sequence[str], last: str = "or") -> str:
+    *others, final = names
+    return f"{', '.join(others)} {last} {final}" if others else final

@@ -1,0 +1,187 @@
+"""A cell's draws as arrays, with the breaks that order statistics must not step across."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, compress
+from typing import Any, Protocol, Self, cast
+
+import numpy as np
+
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.reading import Draw
+from fairdraw.stats.numerics.arrays import Array
+
+
+class Encoding(Protocol):
+    """What a stream needs of a space."""
+
+    @property
+    def variables(self) -> tuple[str, ...]: ...
+
+    def encode(self, draws: Sequence[Any]) -> Array: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    """The usable draws in order.
+
+    Attributes:
+        values: The draws as their space encodes them, one per row.
+        reply: Which reply each came from, counting from 0. A conversation counts as one.
+        position: Each draw's place in its reply, unusable items included.
+        depth: How many draws come straight before each, with no break between.
+        contexts: For each name, the text that went with each draw; "" where there was none.
+        by_draw: The names of the contexts that go with each draw, and not with its whole reply.
+        control: Fair bits from the user, to compare with in place of our own.
+    """
+
+    values: Array
+    reply: Array
+    position: Array
+    depth: Array
+    contexts: Mapping[str, Array] = field(default_factory=dict)
+    by_draw: Sequence[str] = ()
+    control: Array | None = None
+
+    @classmethod
+    def of(cls, layout: Layout, space: Encoding) -> Self:
+        """One-draw replies form one sequence; longer ones stay apart.
+
+        No break depends on a later reply, so that early stopping and the audit see the same past.
+        The variables that the target uses are no contexts, since the draws should depend on them.
+        """
+        items, usable, lengths = layout.items, layout.usable, layout.lengths
+        conversation = np.cumsum(~layout.same_chat)
+        owner, index = np.repeat(conversation, lengths), np.arange(len(items))
+        opens = np.diff(owner, prepend=-1) > 0
+        position = index - np.maximum.accumulate(np.where(opens, index, 0))
+
+        turn = np.repeat(np.arange(len(lengths)), lengths)
+        turns = np.diff(turn)
+        # Across conversations, a draw must be alone in its conversation; within one, in its reply.
+        alone, single = np.bincount(owner)[owner] == 1, lengths[turn] == 1
+        joined = np.where(opens[1:], alone[1:] & alone[:-1], single[1:] & single[:-1])
+        breaks = np.ones(len(items), dtype=bool)
+        breaks[1:] = ~usable[:-1] | (turns > 1) | (turns == 1) & ~joined
+        depth = index - np.maximum.accumulate(np.where(breaks, index, 0))
+        draws = cast(list[Draw], items if usable.all() else list(compress(items, usable)))
+        reply = np.cumsum(np.diff(owner[usable], prepend=-1) > 0) - 1
+        contexts = {
+            name: np.array([c.get(name, "") for c in layout.contexts], dtype=object)[turn[usable]]
+            for name in dict.fromkeys(chain.from_iterable(layout.contexts))
+            if name not in space.variables
+        }
+        own = {
+            name: np.array([c.get(name, "") for c in layout.item_contexts], dtype=object)[usable]
+            for name in dict.fromkeys(chain.from_iterable(layout.item_contexts))
+            if name not in space.variables
+        }
+        if layout.targets:
+            draws = list(zip(draws, compress(layout.targets, usable), strict=True))
+        values = space.encode(draws)
+        return cls(values, reply, position[usable], depth[usable], contexts | own, tuple(own))
+
+    def __len__(self) -> int:
+        return len(self.reply)
+
+    def head(self, count: int) -> Self:
+        values, reply, contexts = self.values[:count], self.reply[:count], self.contexts.items()
+        texts = {name: text[:count] for name, text in contexts}
+        return type(self)(
+            values, reply, self.position[:count], self.depth[:count], texts, self.by_draw
+        )
+
+    def after(self, count: int) -> Array:
+        """The indices of the draws that have `count` draws straight before them."""
+        return np.flatnonzero(self.depth >= count)
+
+    @cached_property
+    def lengths(self) -> Array:
+        """The number of draws in each reply."""
+        return np.bincount(self.reply)
+
+    @cached_property
+    def many_per_reply(self) -> bool:
+        return bool(self.lengths.max(initial=0) > 1)
+
+    def openings(self, longest: int) -> Array:
+        """Indices of the first m draws of each reply that has them, m being the median length."""
+        width = min(int(np.median(self.lengths)), longest)
+        starts = (np.cumsum(self.lengths) - self.lengths)[self.lengths >= width]
+        return np.asarray(starts[:, None] + np.arange(width))
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """Draws sorted into a few classes whose target probabilities are known.
+
+    Attributes:
+        ranges: The classes are rising ranges of numbers, labelled by `span`.
+        chances: A row for each draw, if each has its own target. `probabilities` is their mean.
+        bands: For each of those chances, a group of like ones. A class is counted apart in each
+            group, so that errors at different odds don't cancel.
+        band_words: Each of those groups in words, to follow "where".
+    """
+
+    codes: Array
+    probabilities: Array
+    labels: Sequence[str]
+    ranges: bool = False
+    chances: Array | None = None
+    bands: Array | None = None
+    band_words: Sequence[str] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.probabilities)
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.codes, minlength=self.size)
+
+    @cached_property
+    def uniform(self) -> bool:
+        return bool(np.ptp(self.probabilities) < 1e-12)
+
+    @property
+    def each(self) -> Array:
+        """The target of every draw: one row for them all, or a row for each."""
+        return self.probabilities if self.chances is None else self.chances
+
+    @property
+    def rarest(self) -> float:
+        """The chance of the rarest class that can come up, on average over the draws."""
+        return float(np.where(self.each > 0, self.each, 1).min(axis=-1).mean())
+
+    @cached_property
+    def middles(self) -> Array:
+        """The target quantile at the middle of each class."""
+        return np.asarray(np.cumsum(self.probabilities) - self.probabilities / 2)
+
+    def merged(self, most: int) -> Self:
+        """At most `most` classes, of about equal probability, made by joining neighbours."""
+        if self.size <= most:
+            return self
+        bands = np.minimum(self.middles * most, most - 1).astype(np.int64)
+        used, group = np.unique(bands, return_inverse=True)
+        return replace(
+            self,
+            codes=group[self.codes],
+            probabilities=np.bincount(group, self.probabilities),
+            labels=[self.label_of(bands == band) for band in used],
+            chances=None if self.chances is None else self.chances @ np.eye(len(used))[group],
+            bands=None,
+        )
+
+    def label_of(self, chosen: Array) -> str:
+        """One label for the neighbouring classes that a mask picks."""
+        labels = list(compress(self.labels, chosen.tolist()))
+        if self.ranges:
+            return span(labels[0].split(" to ")[0], labels[-1].split(" to ")[-1])
+        return "/".join(labels if len(labels) <= 3 else [labels[0], "...", labels[-1]])
+
+
+def span(first: object, last: object) -> str:
+    """The label of a range of outcomes."""
+    return str(first) if first == last else f"{first} to {last}"

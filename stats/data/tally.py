@@ -1,0 +1,88 @@
+"""The account of what became of every reply."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self, cast
+
+import numpy as np
+
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.notes import Caution, Note
+from fairdraw.stats.data.reading import Reading, Unusable
+
+_EXAMPLES = 3
+_FAIR_TO_COMPARE = 0.75
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Replies and draws, counted.
+
+    Attributes:
+        unusable: The replies that gave no draw, by reason.
+        unusable_items: The items that gave none in replies that did, by reason.
+        examples: A few excerpts for each reason.
+        usable: The share of a reply's items that are draws, averaged over the replies.
+    """
+
+    replies: int
+    draws: int
+    unusable: Mapping[str, int]
+    unusable_items: Mapping[str, int]
+    examples: Mapping[str, Sequence[str]]
+    too_few: int
+    too_many: int
+    usable: float | None
+
+    @classmethod
+    def of(cls, readings: Sequence[Reading]) -> Self:
+        return cls.of_layout(Layout.of(readings))
+
+    @classmethod
+    def of_layout(cls, layout: Layout) -> Self:
+        usable, lengths, asked = layout.usable, layout.lengths, layout.asked
+        owner = np.repeat(np.arange(len(lengths)), lengths)
+        kept = np.bincount(owner[usable], minlength=len(lengths))
+        whole, partial = Counter(empty=int((lengths == 0).sum())), Counter[str]()
+        examples: dict[str, list[str]] = {}
+        for index in np.flatnonzero(~usable).tolist():
+            item = cast(Unusable, layout.items[index])
+            shown = examples.setdefault(item.reason, [])
+            if item.text and len(shown) < _EXAMPLES and item.text not in shown:
+                shown.append(item.text)
+            if kept[owner[index]]:
+                partial[item.reason] += 1
+            elif index == 0 or owner[index - 1] != owner[index]:
+                whole[item.reason] += 1
+        surplus = (lengths - asked)[(kept > 0) & (asked >= 0)]
+        return cls(
+            replies=len(lengths),
+            draws=int(kept.sum()),
+            unusable=dict((+whole).most_common()),
+            unusable_items=dict(partial.most_common()),
+            examples=examples,
+            too_few=int((surplus < 0).sum()),
+            too_many=int((surplus > 0).sum()),
+            usable=float(np.mean(kept / np.maximum(lengths, 1))) if len(lengths) else None,
+        )
+
+    @property
+    def lost(self) -> int:
+        """How many replies and items gave no draw."""
+        return sum(self.unusable.values()) + sum(self.unusable_items.values())
+
+    @property
+    def much_lost(self) -> bool:
+        """Whether so much gave no draw that the rest says as much of our reader as of the model."""
+        return self.usable is not None and self.usable < _FAIR_TO_COMPARE
+
+    def warnings(self) -> list[Note]:
+        lost, replies = sum(self.unusable.values()), self.replies
+        counted = (
+            (lost, Caution.LOST_REPLIES(lost=lost, replies=replies, reasons=self.unusable)),
+            (self.unusable_items, Caution.LOST_ITEMS(reasons=self.unusable_items)),
+            (self.too_few, Caution.SHORT_REPLIES(count=self.too_few, replies=replies)),
+            (self.too_many, Caution.LONG_REPLIES(count=self.too_many, replies=replies)),
+        )
+        return [note for count, note in counted if count]

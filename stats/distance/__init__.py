@@ -1,0 +1,1 @@
+"""The total variation distance of draws from their target, and its confidence bounds."""

@@ -1,0 +1,1 @@
+"""Online predictors of the next draw. What they gain shows how predictable a source is."""

@@ -1,0 +1,230 @@
+"""The `randomness` score: the share of the promised bits that no online predictor could save.
+
+A learner watches one feature of the draws and predicts it from its counts so far, with a
+Dirichlet prior centred on the target. Its likelihood ratio to the target is a martingale when the
+source is fair, and so is any fixed mixture of learners. That makes 2^-saved a p-value at any size.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.numerics.arrays import Array, distinct_counts, earlier_equals, value_ids
+
+LEAST_BITS = 20
+LEAST_DRAWS = 20
+_TARGET_WEIGHT = 1 / 4
+_FREQUENCY_WEIGHT = 1 / 4
+_CONCENTRATIONS = 6
+_TINY = 1e-300  # stands for a probability of zero, so that code lengths stay finite
+
+
+def _log_rising(start: Array, count: Array) -> Array:
+    """The log of start (start + 1) ... (start + count - 1), for counts from 1.
+
+    A difference of log gammas would lose 1e-4 at the largest priors, once for every context.
+    """
+    return np.asarray(special.gammaln(count) - special.betaln(start, count))
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """A predictor of one feature, observed any number of times per draw.
+
+    Attributes:
+        name: What it learns, in words.
+        symbols: The feature's value at each observation.
+        bits: Each one's code length under the target, fixed by its symbol and context.
+        draws: The draw that completes each observation, in rising order.
+        size: About how many values the feature takes; it sets the grid of priors.
+        contexts: What is known beforehand. Each context keeps its own counts.
+        moving: The target differs by observation, so one symbol's `bits` do too.
+    """
+
+    name: str
+    symbols: Array
+    bits: ArrayLike
+    draws: Array
+    size: float
+    contexts: Array | None = None
+    moving: bool = False
+
+    @property
+    def concentrations(self) -> Array:
+        return np.geomspace(0.25, 16 * min(self.size, 1e9), _CONCENTRATIONS)[:, None]
+
+    def _informative(self) -> tuple[Array, Array, Array, Array]:
+        """The draw, context, (context, symbol) pair and nats of each observation that matters.
+
+        A context's first observation is predicted as the target has it, so lone ones are left out.
+        """
+        kept: Array | slice = slice(None)
+        contexts = np.zeros_like(self.draws) if self.contexts is None else value_ids(self.contexts)
+        if (lone := np.bincount(contexts) == 1).any():
+            kept = np.flatnonzero(~lone[contexts])
+        symbols, contexts = value_ids(self.symbols[kept]), contexts[kept]
+        pairs = value_ids(contexts * (symbols.max(initial=0) + 1) + symbols)
+        nats = np.broadcast_to(self.bits, self.draws.shape)[kept] * np.log(2)
+        return self.draws[kept], contexts, pairs, nats
+
+    def log_ratio(self) -> Array:
+        """The log likelihood ratio to the target under each prior, from the counts alone."""
+        if self.moving:
+            return self.log_ratio_path(self.draws[-1:] + 1)[:, 0]
+        _, contexts, pairs, nats = self._informative()
+        totals, counts = np.bincount(contexts), np.bincount(pairs)
+        cost = np.zeros(len(counts))
+        cost[pairs] = nats
+        c, distinct, again = self.concentrations, np.count_nonzero(counts), counts > 1
+        prior = c * np.exp(-cost[again])
+        gains = special.gammaln(prior + counts[again]) - special.gammaln(prior + 1)
+        sizes, how_many = distinct_counts(totals[totals > 0])
+        losses = _log_rising(c, sizes) @ how_many
+        recalled = (counts[again] - 1) @ cost[again]
+        return np.asarray(distinct * np.log(c[:, 0]) + recalled + gains.sum(axis=1) - losses)
+
+    def log_ratio_path(self, ends: Array) -> Array:
+        """The same ratio for each leading stretch of draws, given by its length in `ends`."""
+        draws, contexts, pairs, nats = self._informative()
+        c, seen = self.concentrations, earlier_equals(pairs)
+        known = np.where(
+            seen > 0, np.log(np.maximum(seen, 1) + c * np.exp(-nats)) + nats, np.log(c)
+        )
+        steps = known - np.log(earlier_equals(contexts) + c)
+        return np.pad(steps.cumsum(axis=1), ((0, 0), (1, 0)))[:, np.searchsorted(draws, ends)]
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    """How a space codes its draws.
+
+    Attributes:
+        bits: Each draw's code length under the target.
+        entropy: Its expectation.
+        learners: The first learns frequency. Which learners there are never depends on the draws.
+        impossible: Whether some draw has no probability under the target.
+    """
+
+    bits: Array
+    entropy: float
+    learners: Sequence[Learner]
+    impossible: bool = False
+
+    @property
+    def promised(self) -> float:
+        return self.entropy * len(self.bits)
+
+    def _mix(self, ratios: Iterable[Array]) -> Array:
+        """Bits saved by the mixture, from each learner's log ratios, whose first axis is priors."""
+        others = (1 - _TARGET_WEIGHT - _FREQUENCY_WEIGHT) / (len(self.learners) - 1)
+        total = np.log(_TARGET_WEIGHT)
+        for index, ratio in enumerate(ratios):
+            weight = (others if index else _FREQUENCY_WEIGHT) / _CONCENTRATIONS
+            total = np.logaddexp(total, np.logaddexp.reduce(ratio) + np.log(weight))
+        return np.asarray(total / np.log(2))
+
+    def saved(self) -> tuple[float, str]:
+        """The bits that the mixture saves on all the draws, and what its best learner learns."""
+        ratios = np.array([learner.log_ratio() for learner in self.learners])
+        best = self.learners[int(ratios.max(axis=1).argmax())]
+        return float(self._mix(ratios)), best.name
+
+    def saved_path(self, ends: Array) -> Array:
+        """The bits saved on each leading stretch of draws."""
+        return self._mix(learner.log_ratio_path(ends) for learner in self.learners)
+
+    def pvalue(self, saved: float) -> float:
+        """Ville's bound. No learner gains from an outcome's first showing, even if impossible."""
+        return 0.0 if self.impossible else float(2.0 ** -max(saved, 0.0))
+
+    def randomness(self, saved: float) -> float | None:
+        """The share of the promised bits that was delivered, if there are enough to tell.
+
+        Always giving the likely answer makes the draws' own code short. That shortfall is lost too,
+        as far as the bits saved show that it is no luck.
+        """
+        if self.promised < LEAST_BITS or len(self.bits) < LEAST_DRAWS:
+            return None
+        saved, length = max(0.0, saved), float(self.bits.sum())
+        lost = saved + (1 - 2.0**-saved) * max(0.0, self.promised - length)
+        return max(0.0, float(1 - lost / max(length, self.promised)))
+
+
+def code_lengths(probabilities: ArrayLike) -> Array:
+    return np.asarray(-np.log2(np.maximum(probabilities, _TINY)))
+
+
+def class_learner(name: str, categories: Categories, contexts: Array | None = None) -> Learner:
+    """A learner of which class each draw falls in."""
+    bits = code_lengths(categories.probabilities)[categories.codes]
+    return Learner(name, categories.codes, bits, np.arange(len(bits)), categories.size, contexts)
+
+
+def range_learners(stream: Stream, parts: Categories) -> Iterator[Learner]:
+    """The learners of which part of the range a number falls in, alone and given the last one's."""
+    previous = np.where(stream.depth > 0, np.roll(parts.codes, 1) + 1, 0)
+    yield class_learner("which part of the range is favoured", parts)
+    yield class_learner("the size of the previous draw", parts, previous)
+
+
+def sequence_learners(stream: Stream, ids: Array, bits: Array, size: float) -> Iterator[Learner]:
+    """The learners of whole draws: their frequency, the last few, position and whole replies."""
+    every = np.arange(len(ids))
+    yield Learner("the frequencies", ids, bits, every, size)
+    history = np.zeros_like(ids)
+    for order in (1, 2, 3):
+        history = value_ids(history * (ids.max() + 1) + np.roll(ids, order))
+        at = stream.after(order)
+        name = "the previous draw" if order == 1 else f"the previous {order} draws"
+        yield Learner(name, ids[at], bits[at], at, size, history[at])
+    yield Learner("the place in the reply", ids, bits, every, size, stream.position)
+
+    ends = np.cumsum(stream.lengths)
+    long = np.flatnonzero(stream.lengths > 1)
+    seen: dict[bytes, int] = {}
+    replies = [
+        seen.setdefault(ids[end - length : end].tobytes(), len(seen))
+        for end, length in zip(ends[long].tolist(), stream.lengths[long].tolist(), strict=True)
+    ]
+    cost = np.bincount(stream.reply, bits)[long]
+    symbols = np.array(replies, dtype=np.int64)
+    yield Learner("whole replies", symbols, cost, ends[long] - 1, 1024, stream.lengths[long])
+
+
+def step_learner(stream: Stream, values: Array, size: int) -> Learner:
+    """A learner of the step from the last draw, for values that are uniform on range(size)."""
+    at = stream.after(1)
+    steps = (values[at] - values[at - 1]) % size
+    return Learner("the step from the last draw", steps, np.log2(float(size)), at, size)
+
+
+def categorical_code(stream: Stream, categories: Categories, *more: Learner) -> Code:
+    """The code for draws that are nothing more than their class."""
+    lengths = code_lengths(categories.probabilities)
+    bits = lengths[categories.codes]
+    learners = [*sequence_learners(stream, categories.codes, bits, categories.size), *more]
+    impossible = bool(categories.counts[categories.probabilities == 0].any())
+    return Code(bits, float(categories.probabilities @ lengths), learners, impossible)
+
+
+def uniform_code(
+    stream: Stream, outcomes: int, *more: Learner, first: Learner | None = None
+) -> Code:
+    """The code for draws that are uniform over `outcomes`. `first` takes the heaviest place."""
+    bits = np.full(len(stream), math.log2(outcomes))
+    whole = sequence_learners(stream, value_ids(stream.values), bits, float(min(outcomes, 10**9)))
+    return Code(bits, math.log2(outcomes), [*([first] if first else []), *whole, *more])
+
+
+def part_learner(
+    name: str, symbols: Array, bits: ArrayLike, size: float, contexts: ArrayLike
+) -> Learner:
+    """A learner of the parts of compound draws: `symbols` has a row per draw, a column per part."""
+    draws = np.repeat(np.arange(len(symbols)), symbols.shape[1])
+    flat_bits, flat_contexts = (np.broadcast_to(a, symbols.shape).ravel() for a in (bits, contexts))
+    return Learner(name, symbols.ravel(), flat_bits, draws, size, flat_contexts)

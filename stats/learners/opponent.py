@@ -1,0 +1,80 @@
+"""An opponent that learns a player's habits from past rounds, and how much it wins.
+
+Moves are numbers, and `payoffs[ours, theirs]` is what the opponent gets: 1, 0 or -1.
+"""
+
+import numpy as np
+from scipy import special
+
+from fairdraw.stats.numerics.arrays import Array, value_ids
+from fairdraw.stats.sequential import bets
+
+UNKNOWN = -1
+_TAIL = 0.025
+_GRID = np.linspace(0, 1, 401)[1:-1]
+
+
+def histories(moves: Array, against: Array, depth: Array) -> dict[str, Array]:
+    """What each predictor knows before each round, as a number.
+
+    Args:
+        against: The other player's move in the round before, or `UNKNOWN`.
+        depth: How many rounds of the same game come straight before.
+    """
+    last, earlier = (np.where(depth >= back, np.roll(moves, back) + 1, 0) for back in (1, 2))
+    size = int(moves.max(initial=0)) + 2
+    return {
+        "the frequencies": np.zeros_like(last),
+        "its last move": last,
+        "its last two moves": earlier * size + last,
+        "both players' last moves": (against + 1) * size + last,
+    }
+
+
+def strategies(payoffs: Array, moves: Array, against: Array, depth: Array) -> Array:
+    """The opponent's chance of each move in each round, which no round from there on affects.
+
+    Each predictor makes the best reply to what followed the same history before, and the one that
+    has won the most so far is played. Equally good replies are equally likely.
+    """
+    played, each = np.eye(len(payoffs), dtype=np.int64)[moves], []
+    for known in histories(moves, against, depth).values():
+        worth = _earlier_counts(value_ids(known), played) @ payoffs.T
+        best = worth == worth.max(axis=1, keepdims=True)
+        each.append(best / best.sum(axis=1, keepdims=True))
+    won = (np.array(each) * payoffs.T[moves]).sum(axis=2)
+    leader = np.pad(won[:, :-1].cumsum(axis=1), ((0, 0), (1, 0))).argmax(axis=0)
+    return np.asarray(np.array(each)[leader, np.arange(len(moves))])
+
+
+def _earlier_counts(groups: Array, played: Array) -> Array:
+    """For each row, the sum of the earlier rows of its group."""
+    order = np.argsort(groups, kind="stable")
+    before = played[order].cumsum(axis=0) - played[order]
+    counts = np.empty_like(before)
+    counts[order] = before - before[np.searchsorted(groups[order], groups[order])]
+    return np.asarray(counts)
+
+
+def mean_payoff(winnings: Array) -> tuple[dict[str, float], float]:
+    """The mean of payoffs from -1 to 1 with its 95% interval, and the p-value that it is over 0.
+
+    The interval keeps each mean that a gambler who bet against it, either way, didn't get rich on.
+    That needs no independence, so it holds although the opponent learns as it goes.
+    """
+    scaled, estimate = bets.block_means((1 + winnings) / 2)[:, None], float(winnings.mean())
+    too_high, too_low = _log_wealth(scaled, _GRID), _log_wealth(1 - scaled, 1 - _GRID)
+    rich = -np.log(_TAIL)
+    low = 2 * _GRID[too_low >= rich].max(initial=0) - 1
+    high = 2 * _GRID[too_high >= rich].min(initial=1) - 1
+    pvalue = float(np.exp(-max(0.0, too_low[len(_GRID) // 2])))
+    ends = {
+        "low": min(round(float(low), 6), estimate),
+        "high": max(round(float(high), 6), estimate),
+    }
+    return {"estimate": estimate, **ends}, pvalue
+
+
+def _log_wealth(numbers: Array, limits: Array) -> Array:
+    totals = bets.log_returns(numbers, limits).sum(axis=0)
+    return np.asarray(special.logsumexp(totals, b=bets.WEIGHTS, axis=-1))

@@ -1,0 +1,98 @@
+"""How varied draws are, where no target says how they should fall."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.notes import Finding
+from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.distance.bounds import TAIL, design_effect
+from fairdraw.stats.numerics.arrays import Array, cross_count
+from fairdraw.stats.spaces import Space
+
+_NAMED = 3
+
+
+def with_variety(audit: Audit, space: Space, stream: Stream) -> Audit:
+    answers = space.categories(stream.values)
+    found = variety(stream, answers)
+    top = np.argsort(-answers.counts, kind="stable")[:_NAMED]
+    commonest = {answers.labels[i]: float(answers.probabilities[i]) for i in top}
+    finding = Finding.VARIETY(variety=found, commonest=commonest)
+    return replace(audit, variety=found).noting(findings=[finding])
+
+
+def variety(stream: Stream, answers: Categories, tail: float = TAIL) -> dict[str, float | None]:
+    """The figures of `Audit.variety`. None stands for a number of answers with no upper limit.
+
+    Each end of the effective number's interval is wrong at most `tail` of the time.
+    """
+    counts, total = answers.counts, len(stream)
+    top, size = int(counts.max()), float(total)
+    if stream.many_per_reply:
+        table = cross_count(
+            stream.reply, answers.codes == counts.argmax(), (stream.reply[-1] + 1, 2)
+        )
+        size /= design_effect(table, np.array([False, True]), TAIL)
+    top_low, top_high = _top_share(top / total * size, size)
+    match, worth = _match_chance(stream, answers)
+    least, most = _match_interval(match, counts, min(worth, size), tail)
+    return {
+        "distinct": answers.size,
+        "top_share": top / total,
+        "top_share_low": top_low,
+        "top_share_high": top_high,
+        "effective": 1 / match if match else None,
+        "effective_low": 1 / most,
+        "effective_high": 1 / least if least else None,
+        "unseen": float((counts == 1).sum() / total),
+    }
+
+
+def _top_share(top: float, size: float) -> tuple[float, float]:
+    """A 95% interval for the likeliest answer's chance. Its lower end allows for having looked
+    at every answer, which takes one hit and a part of the tail."""
+    low = special.betaincinv(top - 1, size - top + 1, TAIL * top / size) if top > 1 else 0.0
+    high = special.betaincinv(top + 1, size - top, 1 - TAIL) if top < size else 1.0
+    return float(low), float(high)
+
+
+def _equal_pairs(counts: Array) -> int:
+    return int((counts * (counts - 1)).sum())
+
+
+def _match_chance(stream: Stream, answers: Categories) -> tuple[float, float]:
+    """The share of equal pairs among draws from different replies, unless there is only one reply.
+
+    Also how many independent draws they are worth: a reply that repeats itself holds fewer draws.
+    """
+    total, equal = len(stream), _equal_pairs(answers.counts)
+    pairs, worth = total * (total - 1), total
+    if stream.many_per_reply and len(stream.lengths) > 1:
+        within = np.unique(stream.reply * answers.size + answers.codes, return_counts=True)[1]
+        equal, pairs = equal - _equal_pairs(within), pairs - _equal_pairs(stream.lengths)
+        worth = len(within)
+    return equal / max(pairs, 1), worth
+
+
+def _match_interval(match: float, counts: Array, size: float, tail: float) -> tuple[float, float]:
+    """An interval for the chance of a match, from `size` independent draws with these shares.
+
+    Each end is a quantile of a gamma with the estimate's mean and variance. The upper end allows
+    for one more draw of the commonest answer. The tails are halved, as the gamma is only near.
+    """
+    size, shares = max(size, 2), counts / counts.sum()
+    pairs, hits = size * (size - 1), shares * size
+    triple = np.maximum(hits * (hits - 1) * (hits - 2), 0)[hits > 1].sum() / (
+        pairs * max(size - 2, 1)
+    )
+    variance = (4 * (size - 2) * max(triple - match**2, 0) + 2 * match * (1 - match)) / pairs
+    step, tail = (4 * hits.max() + 2) / pairs, tail / 2
+
+    def quantile(mean: float, variance: float, level: float) -> float:
+        return float(special.gammaincinv(mean**2 / variance, level) * variance / mean)
+
+    least = tail ** (2 / size) if match == 1 else match and quantile(match, variance, tail)
+    return least, min(1.0, quantile(match + step, variance + step**2, 1 - tail))

@@ -1,0 +1,1 @@
+"""Tests that stay valid however the decision to stop drawing is made."""

@@ -1,0 +1,115 @@
+"""Tests of the outcomes' shares against a tolerance, which hold however the stop is chosen."""
+
+import math
+from bisect import bisect
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import special
+
+from fairdraw.stats.data.audit import Stop, ToleranceVerdict
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.distance import bounds
+from fairdraw.stats.numerics.arrays import Array, cross_count
+from fairdraw.stats.sequential.probabilities import LEAST_REPLIES
+
+# Each look is 2% after the last. Later ones are rounded, so as to fall at the end of a pack.
+_STEPS = (math.floor(1.02**power) for power in range(1000))
+_LOOKS = sorted({step if step < 200 else round(step, -1) for step in _STEPS} | {LEAST_REPLIES})
+_LEAST_FOR_FUTILITY, _FUTILITY_TAIL = 100, 1e-4
+# The true excesses that the sequential test of `within` bets on, as parts of the tolerance.
+_BETS, _STAKES = np.array([0, 1 / 2, 3 / 4]), np.array([1 / 2, 1 / 4, 1 / 4])
+
+
+def looks(replies: int, after: int = 0) -> list[int]:
+    """The numbers of replies, up to this many, after which a sequential test looks."""
+    return _LOOKS[bisect(_LOOKS, after) : bisect(_LOOKS, replies)]
+
+
+def hopeless(lost: float, draws: float, replies: int, tolerance: float) -> bool:
+    """Whether the share of lost draws is plainly over the tolerance, so that none can pass."""
+    trials, per_reply = draws + lost, draws / replies  # a long reply is lost all at once
+    least = bounds.lower_bound(lost / per_reply, trials / per_reply, _FUTILITY_TAIL)
+    return bool(trials >= _LEAST_FOR_FUTILITY and least > tolerance)
+
+
+@dataclass
+class SequentialTolerance:
+    """Likelihood ratios for `within` and `beyond`, one for each set of outcomes.
+
+    Each ratio is a supermartingale under its null, so by Ville's inequality it ever reaches
+    1 / alpha with probability at most alpha.
+
+    Attributes:
+        futile: So many draws are lost that neither claim is likely ever to be shown.
+    """
+
+    tolerance: float
+    alpha: float
+    verdict: ToleranceVerdict = "undecided"
+    futile: bool = False
+    _shown: Array = field(default_factory=lambda: np.array(False))
+
+    @property
+    def stop(self) -> Stop | None:
+        reasons = {"within": Stop.WITHIN, "beyond": Stop.BEYOND}
+        return reasons.get(self.verdict, Stop.TOO_MANY_LOST if self.futile else None)
+
+    def look(
+        self, layout: Layout, stream: Stream, classes: Categories, ends: list[int], may_fail: bool
+    ) -> None:
+        """Test the first replies, for each rising number of them in `ends`."""
+        last = np.array(ends, dtype=np.int64) - 1
+        draws = np.append(0, np.cumsum(layout.usable))[np.cumsum(layout.lengths)[last]]
+        first_look = np.searchsorted(draws, np.arange(len(stream)), side="right")
+        totals = cross_count(first_look, classes.codes, (len(ends) + 1, classes.size)).cumsum(
+            axis=0
+        )
+        losses = layout.lost.cumsum()[last]
+        table, target = bounds.by_reply(stream, classes), classes.probabilities
+        for counts, n, lost in zip(totals, draws, losses, strict=False):
+            if n and self.verdict != "beyond":
+                so_far = table[: stream.reply[n - 1] + 1] if stream.many_per_reply else counts[None]
+                self._update(so_far, target, lost, stream.reply[n - 1] + 1, may_fail)
+
+    def _update(
+        self, table: Array, target: Array, lost: float, replies: int, may_fail: bool
+    ) -> None:
+        counts = table.sum(axis=0)
+        trials, (hits, mass) = counts.sum() + lost, bounds.tested_sets(counts, target)
+        if (over := hits / trials - mass > self.tolerance).any():
+            against = _log_ratio_beyond(hits[over], trials, mass[over] + self.tolerance)
+            factors = np.broadcast_to(bounds.set_corrections(len(target)), over.shape)[over]
+            if may_fail and (against >= np.log(2 * factors / self.alpha)).any():
+                self.verdict = "beyond"
+        elif trials >= _LEAST_FOR_FUTILITY and lost > self.tolerance * trials:
+            self.futile |= hopeless(lost, counts.sum(), replies, self.tolerance)
+        elif self.verdict == "undecided" and replies > 1:
+            few = len(target) <= bounds.MOST_ENUMERATED
+            hits, mass = (hits, mass) if few else bounds.worst_sets(counts, target)
+            scale = bounds.independent_counts(table, target, self.alpha).sum() / counts.sum()
+            ratios = _log_ratio_within(scale * (hits + lost), scale * trials, mass, self.tolerance)
+            # A set that was once shown to be within stays so, where each look has the same sets.
+            self._shown = (ratios >= -math.log(self.alpha)) | (self._shown if few else False)
+            if self._shown.all():
+                self.verdict = "within"
+
+
+def _log_ratio_within(hits: Array, trials: float, mass: Array, tolerance: float) -> Array:
+    """Evidence for a small excess. Null: a set's true share is at least its mass plus tolerance."""
+    limit = np.minimum(mass + tolerance, 1 - 1e-12)
+    bets = np.minimum(mass + tolerance * _BETS[:, None], limit)
+    ratios = special.xlogy(hits, bets / limit) + (trials - hits) * np.log((1 - bets) / (1 - limit))
+    mixed = np.logaddexp.reduce(ratios + np.log(_STAKES)[:, None])
+    return np.where(mass + tolerance >= 1, np.inf, mixed)
+
+
+def _log_ratio_beyond(hits: Array, trials: float, limit: Array) -> Array:
+    """Evidence for a share anywhere above `limit`, all equally likely. Null: it is at most that."""
+    possible, misses = limit < 1, trials - hits
+    limit = np.where(possible, limit, 0.5)
+    with np.errstate(divide="ignore"):
+        above = np.log(special.betainc(misses + 1, hits + 1, 1 - limit))
+    null = hits * np.log(limit) + (misses + 1) * np.log1p(-limit)
+    return np.where(possible, special.betaln(hits + 1, misses + 1) + above - null, -np.inf)

@@ -1,0 +1,52 @@
+"""Show a tolerance from the probabilities that a model reported with each sampled reply.
+
+One reply's probabilities say as much as hundreds of draws, if they are what it was sampled from.
+"""
+
+import numpy as np
+
+from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.stream import Categories
+from fairdraw.stats.data.view import View
+from fairdraw.stats.numerics.arrays import Array
+from fairdraw.stats.sequential import bets
+from fairdraw.stats.tests.calibration import bands, calibration
+
+LEAST_REPLIES = 100  # so that the draws can check the probabilities
+
+
+def _reported(layout: Layout, size: int) -> Array:
+    """Each reply's probability of each class; zeros if it has none that fit the classes."""
+    rows = (row if row and len(row) <= size else () for row in layout.probabilities)
+    return np.array([[*row, *[0.0] * (size - len(row))] for row in rows])
+
+
+def shown_within(layout: Layout, classes: Categories, tolerance: float, alpha: float) -> bool:
+    """Whether the replies' probabilities are, on average, within `tolerance` of the target.
+
+    Probability that is not known to give an outcome counts as off target, as does a lost reply.
+    That average is at least the distance of every view, so no view needs a bound of its own.
+    """
+    if len(layout.probabilities) < LEAST_REPLIES or (layout.lengths != 1).any():
+        return False
+    masses, top = _reported(layout, classes.size)[layout.usable], 1 - classes.each.min()
+    off = np.full(len(layout.usable), top)
+    off[layout.usable] = np.maximum(classes.each - masses, 0).sum(axis=1)
+    shown = bets.shown_under(np.minimum(off / top, 1), tolerance / top, alpha)
+    return bool(shown) and match_draws(layout, classes, alpha)
+
+
+def match_draws(layout: Layout, classes: Categories, alpha: float) -> bool:
+    """Whether the draws could have come from their reported probabilities.
+
+    Outcomes are compared by rank, so that always giving the likeliest one stands out.
+    """
+    masses = _reported(layout, classes.size)[layout.usable]
+    known = masses.any(axis=1)
+    if not known.any():
+        return False
+    masses, codes = masses[known], classes.codes[known]
+    order = np.argsort(-masses, axis=1, kind="stable")
+    chances = np.take_along_axis(masses, order, axis=1) / masses.sum(axis=1, keepdims=True)
+    ranks = (order == codes[:, None]).argmax(axis=1)
+    return (calibration(View("rank", "", ranks, chances, bands(chances))).pvalue or 0) > alpha

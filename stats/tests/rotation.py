@@ -1,0 +1,49 @@
+"""Tell a liking for a word from a liking for a place in the list of options."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from fairdraw.stats.data.notes import Finding, Note
+from fairdraw.stats.data.odds import Odds
+from fairdraw.stats.numerics.seeding import seeded
+from fairdraw.stats.tests.counting import share_test
+
+
+def rotation_findings(
+    space: Odds, counts: Mapping[int, Mapping[str, int]], alpha: float
+) -> list[Note]:
+    """Findings across the cells of one prompt, given each rotation's counts.
+
+    Rotation r lists the options from the r-th on. Every rotation is given the same weight, so
+    that a liking for a word cancels out by place, and a liking for a place by word. Null: draws
+    from the target; their pooled counts then vary no more than a binomial's (Hoeffding, 1956).
+    """
+    size = len(space.options)
+    table = np.array([[counts.get(r, {}).get(o, 0) for o in space.options] for r in range(size)])
+    each = int(table.sum(axis=1).min())
+    if each == 0:
+        return []
+    rng = seeded("rotation")
+    table = np.array([rng.multivariate_hypergeometric(row, each) for row in table])
+    by_place = sum(np.roll(row, -rotation) for rotation, row in enumerate(table))
+    across = f"across the {size} orders,"
+    tests = (
+        share_test(
+            "word",
+            table.sum(axis=0),
+            each * size,
+            np.array(space.weights),
+            lambda i: f"{across} {space.options[i]} came up",
+            faults=("Dislike of a word", "Liking for a word"),
+        ),
+        share_test(
+            "place",
+            by_place,
+            each * size,
+            1 / size,
+            lambda i: f"{across} the option listed in place {i + 1} came up",
+            faults=("Dislike of a position", "Liking for a position"),
+        ),
+    )
+    return [Finding.FAULT(test=t) for t in tests if t.pvalue is not None and t.pvalue <= alpha / 2]

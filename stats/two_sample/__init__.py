@@ -1,0 +1,1 @@
+"""Whether two samples of draws differ, and by how much."""
