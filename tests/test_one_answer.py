@@ -84,7 +84,6 @@ def test_a_pair_in_a_report_is_as_far_apart_as_against_says(fairdraw, task, firs
         assert pair[key] == pytest.approx(against[key])
 
 
-@disagrees
 def test_a_source_has_one_distance_in_every_table_and_sentence(fairdraw, tmp_path):
     sources = {"narrow": nearly_always(237, 300, 1), "mild": with_favourite(PICKS, rng(2), 300)}
     write_table("both.csv", sources)

@@ -1,5 +1,6 @@
 """The rules that a cell is judged by, and everything that we conclude about it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
@@ -7,6 +8,7 @@ from typing import Any, Literal, Self, TypeAlias
 
 from numpy.typing import ArrayLike
 
+from fairdraw.stats.data.estimate import Distance, Estimate
 from fairdraw.stats.data.evidence import Plot, Test
 from fairdraw.stats.data.notes import Finding, Note
 from fairdraw.stats.data.sentences import sentence
@@ -68,10 +70,30 @@ class Change:
     Attributes:
         changed: Whether a difference was found; None if the draws could not have shown one.
         shares: A name, its share in the draws and its share in the sample, for each outcome.
+        distance: How far the draws are from the sample, if they could be compared.
     """
 
     changed: bool | None = None
     shares: Sequence[tuple[str, float, float]] = ()
+    distance: Distance | None = None
+
+
+@dataclass(frozen=True)
+class Variety:
+    """How varied free answers are.
+
+    Attributes:
+        distinct: How many different answers were given.
+        top_share: The share of the commonest one.
+        effective: The number of equally likely answers that would repeat as often. It is infinite
+            if no answer came twice.
+        unseen: The share of further draws that would be new.
+    """
+
+    distinct: int
+    top_share: Estimate
+    effective: Estimate
+    unseen: float
 
 
 def _in_words(notes: str) -> Any:
@@ -91,21 +113,14 @@ class Audit:
         measures: Descriptions that decide nothing, such as the entropy.
         findings: Sentences for people, as are `warnings`. Code reads their notes instead.
         doubt: Why the draws could not have passed, as when they are too few.
-        distance: The share of the draws that would have to change to meet the target.
-        distance_low: With `distance_high`, its 95% interval.
-        distance_fair: The distance that a fair source shows on average, at this size.
-        distance_over: What it is taken over: the outcomes, or a summary of them.
+        off_target: The share of the draws that would have to change to meet the target. The
+            properties `distance`, `distance_low` and so on give its parts.
         shares: For options, each one's `share`, its interval `low` to `high`, and its `target`.
         tolerance_verdict: Whether the distance is shown to be within or beyond `tolerance`.
-        views: By name, each view's `distance`, with its 95% interval from `low` to `high`.
-        view_names: Each of those in words.
-        further: The same for a view that shows the outcomes to be further off than `distance` can.
+        by_view: The distance in each view that was measured, by the view's name.
         dependent: The draws were found to depend on their order or context.
         least_pvalue: About what a source that always gave the likeliest outcome would get.
-        variety: With no target: the `distinct` answers, the commonest one's `top_share`, the
-            `effective` number of equally likely ones that would repeat as often, and the `unseen`
-            share of further draws that would be new. The middle two have 95% intervals, in keys
-            that end in `_low` and `_high`. A number of answers with no upper limit is None.
+        answers: With no target, how varied the draws are.
         field: For records, the field that the figures are about.
         against: Beside a sample: its `source` and `draws`, the `pvalue` of a change, the `distance`
             with `distance_low` and `distance_high`, and whether the draws `moved` "closer" to the
@@ -128,29 +143,67 @@ class Audit:
     doubt: Note | None = field(default=None, repr=False)
     findings: list[str] = field(default=_in_words("finding_notes"), init=False, compare=False)
     warnings: list[str] = field(default=_in_words("warning_notes"), init=False, compare=False)
-    distance: float | None = None
-    distance_low: float | None = None
-    distance_high: float | None = None
-    distance_fair: float | None = None
-    distance_over: str | None = None
+    off_target: Distance | None = None
     shares: Mapping[str, Mapping[str, float]] | None = None
     tolerance: float | None = None
     tolerance_verdict: ToleranceVerdict | None = None
-    views: Mapping[str, Mapping[str, float]] | None = None
-    view_names: Mapping[str, str] = field(default_factory=dict, repr=False)
-    further: Mapping[str, float] | None = None
+    by_view: Mapping[str, Distance] = field(default_factory=dict)
     dependent: bool = False
     least_pvalue: float = 0.0
     stop: Stop | None = None
-    variety: Mapping[str, float | None] | None = None
+    answers: Variety | None = None
     field: str | None = None
     against: Mapping[str, Any] | None = None
     change: Change | None = None
     ordered: bool = True
 
     @property
+    def distance(self) -> float | None:
+        return self.off_target.value if self.off_target else None
+
+    @property
+    def distance_low(self) -> float | None:
+        return self.off_target.low if self.off_target else None
+
+    @property
+    def distance_high(self) -> float | None:
+        return self.off_target.high if self.off_target else None
+
+    @property
+    def distance_fair(self) -> float | None:
+        return self.off_target.fair if self.off_target else None
+
+    @property
+    def distance_over(self) -> str | None:
+        return self.off_target.over if self.off_target else None
+
+    @property
+    def views(self) -> Mapping[str, Mapping[str, float]] | None:
+        """By name, each view's `distance`, with its 95% interval from `low` to `high`."""
+        return {name: found.as_keys("distance") for name, found in self.by_view.items()} or None
+
+    @property
+    def variety(self) -> Mapping[str, float | None] | None:
+        """`answers` as results.json has it, with None for a number that has no upper limit."""
+        if self.answers is None:
+            return None
+        effective = self.answers.effective.as_keys("effective", "effective_")
+        return {
+            "distinct": self.answers.distinct,
+            **self.answers.top_share.as_keys("top_share", "top_share_"),
+            **{key: None if math.isinf(value) else value for key, value in effective.items()},
+            "unseen": self.answers.unseen,
+        }
+
+    @property
+    def payoff(self) -> Estimate | None:
+        """In a game, what an opponent that learns the player's habits wins in a round."""
+        found = self.exploitability
+        return Estimate(found["estimate"], found["low"], found["high"]) if found else None
+
+    @property
     def exploitability(self) -> Mapping[str, float] | None:
-        """In a game, an opponent's mean payoff a round: its `estimate`, from `low` to `high`."""
+        """`payoff` as results.json has it: its `estimate`, from `low` to `high`."""
         return self.measures.get("exploitability")
 
     @property

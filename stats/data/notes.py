@@ -29,11 +29,8 @@ class Finding(Kind):
     ROUNDED = "Draws are rounded to steps of {step:g}, which is not counted as bias"
     VARIETY = (
         "As varied as {variety:answers} equally likely answers (95% interval {variety:interval}). "
-        "Of {variety[distinct]:,} different ones, the commonest: {commonest:shares}. "
-        "About {variety[unseen]:share} of further draws would be new"
-    )
-    MORE_THAN_BINS = (
-        "The draws are further off than {bins} can show: over {over}, the distance is {size:size}"
+        "Of {variety.distinct:,} different ones, the commonest: {commonest:shares}. "
+        "About {variety.unseen:share} of further draws would be new"
     )
     WITHIN = (
         "Within {tolerance:tolerance}: the distance is shown to be less in every view. It could be "

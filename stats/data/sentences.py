@@ -1,11 +1,11 @@
 """Notes and the tests' numbers, put into words. Nothing reads a sentence back."""
 
 import math
-from collections.abc import Mapping
 from heapq import nlargest
 from string import Formatter
 from typing import Any
 
+from fairdraw.stats.data.estimate import Estimate
 from fairdraw.stats.data.evidence import Amount, Share, Test
 from fairdraw.stats.data.notes import Note
 
@@ -59,7 +59,7 @@ class _Wording(Formatter):
             case ["tolerance"]:
                 return f"the tolerance of {percent(value, 1e-4)}"
             case ["size"]:
-                estimate, low, high = (percent(value[key]) for key in ("distance", "low", "high"))
+                estimate, low, high = map(percent, (value.value, value.low, value.high))
                 return f"{estimate} (95% interval {low[:-1]} to {high})"
             case ["notes"]:
                 return "; ".join(map(sentence, value))
@@ -73,7 +73,7 @@ class _Wording(Formatter):
                 each = ", ".join(f"{name} {percent(value[name], 1e-3)}" for name in names)
                 return each + " and others" * many
             case ["answers" | "interval" as part]:
-                return effective_answers(value)[part == "interval"]
+                return effective_answers(value.effective)[part == "interval"]
         return format(value, format_spec)
 
 
@@ -81,11 +81,11 @@ def sentence(note: Note) -> str:
     return _Wording().format(note.kind.value, **note.values)
 
 
-def effective_answers(variety: Mapping[str, float | None]) -> tuple[str, str]:
+def effective_answers(effective: Estimate) -> tuple[str, str]:
     """The effective number of answers, and its interval, as text."""
     estimate, low, high = (
-        value and (f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}")
-        for value in (variety[f"effective{end}"] for end in ("", "_low", "_high"))
+        "" if math.isinf(value) else f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}"
+        for value in (effective.value, effective.low, effective.high)
     )
     return f"{estimate or 'many'}", f"{low} to {high}" if high else f"{low} or more"
 

@@ -5,13 +5,13 @@ its target mass. So every bound here is a binomial bound on such sets.
 """
 
 import math
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from fairdraw.stats.data.estimate import Distance
 from fairdraw.stats.data.stream import Categories, Stream
 from fairdraw.stats.data.view import View
 from fairdraw.stats.numerics.arrays import Array, cross_count
@@ -21,16 +21,6 @@ MOST_ENUMERATED = 10  # outcomes, all of whose sets are checked one by one
 _GRID = 257
 _RARE = 0.25
 _VAST = 1e290
-
-
-@dataclass(frozen=True)
-class Distance:
-    """An estimate with its 95% interval, and the estimate that a fair source gives on average."""
-
-    estimate: float
-    low: float
-    high: float
-    fair: float
 
 
 def lower_bound(hits: ArrayLike, trials: ArrayLike, tail: ArrayLike) -> Array:
@@ -150,7 +140,7 @@ def independent_counts(table: Array, target: Array, tail: float) -> Array:
     return np.asarray(counts / design_effect(table, chosen, tail))
 
 
-def distance(table: Array, target: Array) -> Distance:
+def distance(table: Array, target: Array, over: str) -> Distance:
     """The distance of the draws that `by_reply` counted."""
     counts = independent_counts(table, target, TAIL)
     figures = (
@@ -159,7 +149,8 @@ def distance(table: Array, target: Array) -> Distance:
         greatest_distance(counts, target, TAIL),
         fair_distance(target, int(table.sum())),
     )
-    return Distance(*(round(figure, 12) for figure in figures))
+    value, low, high, fair = (round(figure, 12) for figure in figures)
+    return Distance(value, low, high, over, fair)
 
 
 def counts_of(view: View, stream: Stream, tail: float) -> tuple[Array, Array]:
@@ -191,11 +182,11 @@ def greatest_of(view: View, stream: Stream, tail: float, lost: float = 0) -> flo
     return float(min(bound, view.distance + margin + lost / (lost + len(stream))))
 
 
-def of_view(view: View, stream: Stream) -> dict[str, float]:
-    """A view's `distance`, with its 95% interval from `low` to `high`."""
+def of_view(view: View, stream: Stream) -> Distance:
+    """A view's distance, with its 95% interval."""
     low = least_distance(*counts_of(view, stream, TAIL), TAIL / view.comparisons)
     high = greatest_of(view, stream, TAIL)
-    return {"distance": round(view.distance, 12), "low": round(low, 12), "high": round(high, 12)}
+    return Distance(round(view.distance, 12), round(low, 12), round(high, 12), view.over)
 
 
 def shares(table: Array, classes: Categories) -> dict[str, dict[str, float]]:

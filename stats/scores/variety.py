@@ -1,11 +1,13 @@
 """How varied draws are, where no target says how they should fall."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 from scipy import special
 
-from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.audit import Audit, Variety
+from fairdraw.stats.data.estimate import Estimate
 from fairdraw.stats.data.notes import Finding
 from fairdraw.stats.data.stream import Categories, Stream
 from fairdraw.stats.distance.bounds import TAIL, design_effect
@@ -21,11 +23,11 @@ def with_variety(audit: Audit, space: Space, stream: Stream) -> Audit:
     top = np.argsort(-answers.counts, kind="stable")[:_NAMED]
     commonest = {answers.labels[i]: float(answers.probabilities[i]) for i in top}
     finding = Finding.VARIETY(variety=found, commonest=commonest)
-    return replace(audit, variety=found).noting(findings=[finding])
+    return replace(audit, answers=found).noting(findings=[finding])
 
 
-def variety(stream: Stream, answers: Categories, tail: float = TAIL) -> dict[str, float | None]:
-    """The figures of `Audit.variety`. None stands for a number of answers with no upper limit.
+def variety(stream: Stream, answers: Categories, tail: float = TAIL) -> Variety:
+    """How varied the draws are, given the answer that each is.
 
     Each end of the effective number's interval is wrong at most `tail` of the time.
     """
@@ -39,16 +41,15 @@ def variety(stream: Stream, answers: Categories, tail: float = TAIL) -> dict[str
     top_low, top_high = _top_share(top / total * size, size)
     match, worth = _match_chance(stream, answers)
     least, most = _match_interval(match, counts, min(worth, size), tail)
-    return {
-        "distinct": answers.size,
-        "top_share": top / total,
-        "top_share_low": top_low,
-        "top_share_high": top_high,
-        "effective": 1 / match if match else None,
-        "effective_low": 1 / most,
-        "effective_high": 1 / least if least else None,
-        "unseen": float((counts == 1).sum() / total),
-    }
+    effective = Estimate(
+        1 / match if match else math.inf, 1 / most, 1 / least if least else math.inf
+    )
+    return Variety(
+        distinct=answers.size,
+        top_share=Estimate(top / total, top_low, top_high),
+        effective=effective,
+        unseen=float((counts == 1).sum() / total),
+    )
 
 
 def _top_share(top: float, size: float) -> tuple[float, float]:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from fairdraw.stats.data.audit import Audit, Rules, Stop
+from fairdraw.stats.data.estimate import Distance
 from fairdraw.stats.data.evidence import Test
 from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.notes import NO_BIAS, Caution, Finding, Note, Undecided
@@ -26,25 +27,20 @@ _CERTAIN = 1e-6  # a p-value that no fair source will give
 _LASTING = (Undecided.UNSIZED_FAULT, Undecided.LARGE_FAULT)
 
 Faults: TypeAlias = Sequence[tuple[Test, Sequence[View]]]  # each with the views that size it
-Sizes: TypeAlias = Mapping[View, Mapping[str, float]]
+Sizes: TypeAlias = Mapping[View, Distance]
 
 
 def with_distance(audit: Audit, space: TargetedSpace, stream: Stream) -> Audit:
     classes = space.summary(stream.values)
     table = bounds.by_reply(stream, classes)
-    found = bounds.distance(table, classes.probabilities)
+    found = bounds.distance(table, classes.probabilities, space.summary_name)
     if classes.chances is not None:
         view = View.of("outcomes", space.summary_name, classes)
         fair = np.sqrt(2 / np.pi * view.variances).sum() / (2 * len(stream))
-        estimate, low, high = bounds.of_view(view, stream).values()
-        found = bounds.Distance(estimate, low, high, round(float(fair), 12))
+        found = replace(bounds.of_view(view, stream), fair=round(float(fair), 12))
     return replace(
         audit,
-        distance=found.estimate,
-        distance_low=found.low,
-        distance_high=found.high,
-        distance_fair=found.fair,
-        distance_over=space.summary_name,
+        off_target=found,
         shares=bounds.shares(table, classes) if isinstance(space, Options | PerCall) else None,
     )
 
@@ -65,18 +61,15 @@ def with_views(
     sizes = {view: bounds.of_view(view, stream) for view in views}
     # Where views share a name, the one that is shown to be furthest off speaks for it.
     shown = {view.name: view for view in views}
-    shown |= {view.name: view for view in sorted(views, key=lambda v: sizes[v]["low"])}
-    words = {name: view.over for name, view in shown.items()}
-    audit = replace(audit, views={name: sizes[v] for name, v in shown.items()}, view_names=words)
+    shown |= {view.name: view for view in sorted(views, key=lambda v: sizes[v].low)}
+    audit = replace(audit, by_view={name: sizes[view] for name, view in shown.items()})
     if rules.tolerance is not None:
         audit = _with_tolerance(audit, look, faults, sizes)
 
-    # A view with no groups looks at each draw alone, so the outcomes are at least as far off.
-    ungrouped = [views[0], *(view for view in views if view.groups is None)]
-    alone = max(ungrouped, key=lambda view: sizes[view]["low"])
-    if sizes[alone]["low"] > (audit.distance or 0) and (audit.verdict == "biased" or audit.fails()):
-        finding = Finding.MORE_THAN_BINS(over=alone.over, size=sizes[alone], bins=views[0].over)
-        return replace(audit, further=sizes[alone]).noting(findings=[finding])
+    # The outcomes give the distance, unless another view is shown to be further off than that.
+    furthest = max(sizes.values(), key=lambda size: size.low)
+    if furthest.low > (audit.distance or 0):
+        return replace(audit, off_target=replace(furthest, fair=audit.distance_fair))
     return audit
 
 
@@ -89,7 +82,7 @@ def _with_tolerance(audit: Audit, look: Look, faults: Faults, sizes: Sizes) -> A
     others = [note for note in audit.finding_notes if note.kind not in NO_BIAS]
     if shown.stop is Stop.BEYOND or any(look.is_beyond(v) for _, own in faults for v in own):
         by_outcomes = shown.stop is Stop.BEYOND and shown.view.name == "outcomes"
-        worst = look.views[0] if by_outcomes else max(sizes, key=lambda view: sizes[view]["low"])
+        worst = look.views[0] if by_outcomes else max(sizes, key=lambda view: sizes[view].low)
         finding = Finding.BEYOND(tolerance=limit, over=worst.over, size=sizes[worst])
         return replace(audit, finding_notes=others).beyond(finding)
 
@@ -102,7 +95,7 @@ def _with_tolerance(audit: Audit, look: Look, faults: Faults, sizes: Sizes) -> A
         stop = Stop.FAULT if why.kind in _LASTING else futile
         return replace(audit, stop=stop).in_doubt(Caution.UNDECIDED(tolerance=limit, why=why))
 
-    worst = max(sizes, key=lambda view: sizes[view]["high"])
+    worst = max(sizes, key=lambda view: sizes[view].high)
     finding = Finding.WITHIN(tolerance=limit, over=worst.over, size=sizes[worst])
     if shown.by_probabilities:
         finding = Finding.WITHIN_BY_PROBABILITIES(tolerance=limit, replies=len(layout.lengths))

@@ -13,6 +13,7 @@ import numpy as np
 
 from fairdraw.stats import sizing
 from fairdraw.stats.data.audit import LEAST_USABLE, Audit, Change, Rules, Stop, ToleranceVerdict
+from fairdraw.stats.data.estimate import Distance
 from fairdraw.stats.data.layout import Layout, looks_sorted
 from fairdraw.stats.data.notes import NO_BIAS, Compared, Note, Undecided
 from fairdraw.stats.data.reading import Reading
@@ -72,8 +73,8 @@ class _Measured:
         return self.sides.gap(self.view.classes, whole=self.view.name == "outcomes")
 
     @cached_property
-    def size(self) -> dict[str, float]:
-        return self.gap.size(self.view.comparisons)
+    def size(self) -> Distance:
+        return self.gap.size(self.view.over, self.view.comparisons)
 
 
 def _sides(space: Space, first: Sequence[Reading], second: Sequence[Reading]) -> Sides:
@@ -149,16 +150,21 @@ def compared(
     could_tell = _trusted(audit) and sides.least_pvalue * outcomes.factor <= alpha
     could_tell &= outcomes.gap.unshared < 0.5
     found = {"source": sample.source, "draws": sample.draws, "pvalue": min(m.pvalue for m in views)}
-    found |= {f"distance_{end}": outcomes.size[end] for end in ("low", "high")}
+    found |= outcomes.size.as_keys("distance", "distance_")
     named = {f"against.{measured.view.name}": measured for measured in shown}
     audit = replace(
         audit,
-        against=found | {"distance": outcomes.gap.distance, "moved": moved},
-        change=Change(bool(differing) or (False if could_tell else None), [*_side_by_side(views)]),
-        views={**(audit.views or {}), **{name: m.size for name, m in named.items()}},
-        view_names={
-            **audit.view_names,
-            **{name: f"{m.view.over}, from the sample" for name, m in named.items()},
+        against=found | {"moved": moved},
+        change=Change(
+            bool(differing) or (False if could_tell else None),
+            [*_side_by_side(views)],
+            outcomes.size,
+        ),
+        by_view={
+            **audit.by_view,
+            **{
+                n: replace(m.size, over=f"{m.view.over}, from the sample") for n, m in named.items()
+            },
         },
     ).noting(warnings=_pooled(space, outcomes, tolerance))
     findings = list(_changes(outcomes, differing, sample.source, moved))
@@ -184,7 +190,7 @@ def _tolerance_verdict(
     """The tolerance's verdict, and the reason for it. A pass needs all that are `shown`."""
     alpha, limit, sides = audit.alpha, audit.tolerance or 0, views[0].sides
     if over := [m for m in views if m.gap.low(alpha / m.factor / 2) > limit]:
-        worst = views[0] if views[0] in over else max(over, key=lambda m: m.size["low"])
+        worst = views[0] if views[0] in over else max(over, key=lambda m: m.size.low)
         return "beyond", Compared.BEYOND(tolerance=limit, over=worst.view.over, size=worst.size)
     worst, (ours, theirs) = max(shown, key=lambda m: m.gap.high(alpha)), sides.draws.tolist()
     if not _trusted(audit):
@@ -245,8 +251,8 @@ def _changes(
     if not differing:
         yield Compared.UNCHANGED(source=source, size=outcomes.size)
     explained = outcomes.gap.distance if outcomes in differing else -1
-    others = (m for m in differing if m is not outcomes and m.size["low"] > explained)
-    clearest = sorted(others, key=lambda m: -m.size["low"])[:2]
+    others = (m for m in differing if m is not outcomes and m.size.low > explained)
+    clearest = sorted(others, key=lambda m: -m.size.low)[:2]
     for each in [outcomes] * (outcomes in differing) + clearest:
         words = {"source": source, "over": each.view.over, "size": each.size}
         shifts = list(_shifts(each))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairdraw.stats.data.estimate import Distance
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.data.stream import Categories
 from fairdraw.stats.spaces import PerCall, Space, TargetedSpace, places
+from fairdraw.stats.spaces.base import OUTCOMES
 from fairdraw.stats.two_sample.sides import LEFT_OUT, Sides
 
 
@@ -18,15 +20,12 @@ class Difference:
     Attributes:
         least: The smallest p-value that this many replies could have given.
         distance: The share of one's draws that would have to change to match the other's shares.
-        low: With `high`, its 95% interval.
     """
 
     pvalue: float
     aspect: str
     least: float
-    distance: float
-    low: float
-    high: float
+    distance: Distance
 
 
 def compare(
@@ -60,4 +59,4 @@ def compare(
     aspect = min(pvalues, key=pvalues.__getitem__)
     pvalue = min(1.0, pvalues[aspect] * len(pvalues))
     least = 0 if sides.has_far_tail else sides.least_pvalue * len(pvalues)
-    return Difference(pvalue, aspect, least, **sides.gap(summary).size())
+    return Difference(pvalue, aspect, least, sides.gap(summary).size(OUTCOMES))

@@ -62,10 +62,12 @@ def _difference(space: Space, runs: Sequence[Sequence[Reading]], alpha: float) -
         for place in places
         if (difference := compare(space, runs[place], [*chain(*runs[:place], *runs[place + 1 :])]))
     }
-    place = min(found, key=lambda place: (found[place].pvalue, -found[place].low), default=None)
+    place = min(
+        found, key=lambda place: (found[place].pvalue, -found[place].distance.low), default=None
+    )
     if place is None or (pvalue := found[place].pvalue * len(places)) > alpha:
         return None
-    size = vars(found[place])
+    size = found[place].distance
     return Finding.RUNS_DIFFER(runs=len(runs), run=place + 1, pvalue=pvalue, size=size)
 
 

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from scipy import special
 
+from fairdraw.stats.data.estimate import Distance
 from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.data.stream import Categories, Stream
@@ -76,9 +77,9 @@ class Gap:
     def high(self, tail: float) -> float:
         return min(1.0, self.distance + self._margin(tail) + self.unshared * self.whole)
 
-    def size(self, comparisons: int = 1) -> dict[str, float]:
+    def size(self, over: str, comparisons: int = 1) -> Distance:
         low = self.low(TAIL / comparisons)
-        return {"distance": self.distance, "low": low, "high": self.high(TAIL)}
+        return Distance(self.distance, low, self.high(TAIL), over)
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,15 +51,13 @@ def test_the_finding_names_the_view_that_is_beyond():
     assert "over odd and even permutations is 50%" in result.gist
 
 
-def test_a_constant_is_shown_to_be_further_off_than_bins_can_show():
+def test_a_constant_gets_the_distance_of_the_view_that_shows_it():
     result = audit(Integers(1, 355), [7] * 500)
-    assert result.distance == pytest.approx(0.9, abs=0.002)
-    assert result.further["distance"] == pytest.approx(499 / 500 * 354 / 355)
-    assert "further off than ten equally likely bins can show" in result.findings[-1]
-    assert (
-        audit(Integers(1, 355), Integers(1, 355).sample(np.random.default_rng(0), 500)).further
-        is None
-    )
+    assert result.views["outcomes"]["distance"] == pytest.approx(0.9, abs=0.002)
+    assert result.distance == pytest.approx(499 / 500 * 354 / 355)
+    assert result.distance_over == "repeated and new values"
+    fair = audit(Integers(1, 355), Integers(1, 355).sample(np.random.default_rng(0), 500))
+    assert fair.distance == fair.views["outcomes"]["distance"]
 
 
 def test_a_small_fault_that_decides_a_rare_outcome_does_not_pass():

@@ -55,7 +55,7 @@ def meets_goal(result: Result) -> bool:
     if audit.stop is Stop.BAD_SETUP or (audit.tally.usable or 0) < LEAST_USABLE:
         return False
     stream = Stream.of(Layout.of(result.readings), space)
-    least = variety(stream, space.categories(stream.values), audit.alpha)["effective_low"]
+    least = variety(stream, space.categories(stream.values), audit.alpha).effective.low
     return (least or 0) >= space.at_least
 
 

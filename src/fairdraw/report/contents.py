@@ -159,7 +159,11 @@ class Report:
                     alpha = min(first.audit.alpha, second.audit.alpha)
                     blind = pvalue > alpha and difference.least * len(pairs) > alpha
                     differ = None if blind else pvalue <= alpha
-                    size = difference.distance, difference.low, difference.high
+                    size = (
+                        difference.distance.value,
+                        difference.distance.low,
+                        difference.distance.high,
+                    )
                     comparisons.append(
                         Comparison(first, second, pvalue, difference.aspect, differ, *size)
                     )

@@ -64,7 +64,11 @@ def usable_of(audit: Audit) -> str:
 
 def variety_of(audit: Audit) -> str:
     """The effective number of answers with its interval, as in "9.1 (3.9 to 30)", if it has one."""
-    return "{} ({})".format(*sentences.effective_answers(audit.variety)) if audit.variety else ""
+    return (
+        "{} ({})".format(*sentences.effective_answers(audit.answers.effective))
+        if audit.answers
+        else ""
+    )
 
 
 def exploitability_of(audit: Audit) -> str:

@@ -57,9 +57,7 @@ class Entry:
     def furthest(self) -> Mapping[str, float]:
         """The `distance` to rank by, from `low` to `high`. A view may show more than bins can."""
         low, high = self.interval
-        overall = {"distance": self.audit.distance or 0, "low": low, "high": high}
-        views = (self.audit.views or {}).values() if self.audit.dependent else ()
-        return max([self.audit.further or overall, *views], key=lambda view: view["low"])
+        return {"distance": self.audit.distance or 0, "low": low, "high": high}
 
     @property
     def in_finer_view(self) -> bool:
@@ -72,8 +70,8 @@ class Entry:
     @property
     def size(self) -> tuple[str, str]:
         """The main figure and its interval as text, such as ("22%", "(12 to 31%)")."""
-        if self.audit.variety:
-            effective, interval = effective_answers(self.audit.variety)
+        if self.audit.answers:
+            effective, interval = effective_answers(self.audit.answers.effective)
             return f"{effective} answers", f"({interval})"
         figure, _, interval = distance_of(self.result.measured).strip("-").partition(" ")
         return figure, interval

@@ -34,8 +34,6 @@ def _share(hits: int, trials: int, less: float = 0) -> Interval | None:
 
 def distance(result: Result) -> Interval | None:
     audit = result.audit
-    if audit.further:
-        return audit.further["distance"], audit.further["low"], audit.further["high"]
     known = audit.distance_low is not None and audit.distance_high is not None
     return (
         (audit.distance or 0, audit.distance_low or 0, audit.distance_high or 0) if known else None
