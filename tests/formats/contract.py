@@ -21,6 +21,7 @@ from collections.abc import Mapping
 from contextlib import chdir
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import get_args, get_type_hints, is_typeddict
 from unittest import mock
 
@@ -41,12 +42,19 @@ MODULES = {
     1: "fairdraw fairdraw.stats fairdraw.evals fairdraw.solvers fairdraw.scorers",
     2: "fairdraw.remedies",
 }
+# Names that the manual shows, in modules that are otherwise private.
+SINGLE_NAMES = {3: "fairdraw.fix.agent.Agent"}
 AUDIT_ATTRIBUTES = {
     1: "verdict pvalue alpha randomness counts findings warnings tests",
     2: "distance distance_low distance_high distance_fair distance_over tolerance "
     "tolerance_verdict shares variety field",
+    3: "views against",
 }
-STORED_LOGS = {1: "1/eval_logs 1/protocols/log_dir", 2: "2/eval_logs"}
+STORED_LOGS = {
+    1: "1/eval_logs 1/protocols/log_dir",
+    2: "2/eval_logs",
+    3: "3/eval_logs 3/bench/log_dir 3/priced/log_dir",
+}
 SEEDED = "--model reference/mersenne --seed 1"
 COMMANDS = {
     1: {
@@ -63,6 +71,13 @@ COMMANDS = {
         "analyze context": "analyze coin_flip replies.csv --column reply --by desk --context who "
         "-T tolerance=0.3 -T reader=mockllm/model --out out/analyze",
         "fix": f"fix coin_flip {SEEDED} -T tolerance=0.4",
+    },
+    3: {
+        "run 3": "run third.yaml --log-dir kept/third",
+        "dry-run 3": "run stored/3/study.yaml --dry-run",
+        "analyze against": "analyze choice stored/3/saved/replies.csv -T options=buy,sell "
+        "--context account --context who -T tolerance=0.5 --against stored/3/saved/snapshot.json "
+        "--out out/against",
     },
 }
 FIRST_STUDY = """
@@ -90,10 +105,17 @@ tasks:
   - quiz
   - records
 """
+THIRD_STUDY = """
+models: [{model: reference/mersenne, cost: {input: 0.15, output: 0.60}}]
+seed: 1
+tasks:
+  - {task: game, params: {draws: 4, per_reply: 4}}
+"""
 PAGE = "yes and no " * 6
 INPUTS = {
     "first.yaml": FIRST_STUDY,
     "second.yaml": SECOND_STUDY,
+    "third.yaml": THIRD_STUDY,
     "replies.csv": "reply,desk,who\n"
     + "".join(f"{r},{d},{w}\n" for d in "ab" for w in "xy" * 8 for r in ("yes", "no", "yes", "?")),
     "bits.txt": "".join(f"{n * n * n % 65521:016b}" for n in range(500, 1000)),
@@ -144,6 +166,8 @@ def _names(release, table):
 
 
 def _python(release):
+    for name in _names(release, SINGLE_NAMES):
+        yield name, _parameters(resolve_name(name))
     for module in map(import_module, _names(release, MODULES)):
         for name in module.__all__:
             value = getattr(module, name)
@@ -294,6 +318,8 @@ def _objects(release):
     if release > 1:
         audits["tolerance"] = stats.audit(*coin, tolerance=0.1)
         audits["free"] = stats.audit(stats.OpenEnded("animal", 20), ["cat", "dog", "owl"] * 20)
+    if release > 2:
+        audits["against"] = stats.audit(*coin, against=list("aabb") * 30)
     for name, audit in audits.items():
         found = attributes(audit, _names(release, AUDIT_ATTRIBUTES))
         found["tests"] = {

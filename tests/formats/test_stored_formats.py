@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shutil
 from pathlib import Path
 
@@ -16,6 +17,7 @@ VERSIONS = sorted(path for path in Path(__file__).parent.iterdir() if path.name.
 DRAWN = ("task", "prompt", "model", "protocol", "params", "replies", "draws", "counts", "unusable")
 each_version = pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
 each_log_folder = pytest.mark.parametrize("folder", VERSIONS[:1], ids=lambda folder: folder.name)
+THIRD = VERSIONS[2]
 
 
 def drawn(document):
@@ -124,3 +126,107 @@ def test_an_old_study_resumes_in_its_own_logs_with_no_call(fairdraw, folder):
     shutil.copytree(folder / "eval_logs", "logs")
     run = fairdraw("run --log-dir logs --max-calls 0", folder / "study.yaml")
     assert (run.exit_code, "Calls: 0" in run.stderr) == (0, True)
+
+
+@pytest.mark.parametrize("stored", ["results.json", "eval_logs"])
+@each_version
+def test_old_results_and_logs_serve_as_a_sample_with_all_their_draws(fairdraw, folder, stored):
+    run = fairdraw("report --json", folder / "eval_logs", "--against", folder / stored)
+    counted = [result for result in run.json["results"] if result["counts"]]
+    assert counted
+    for result in counted:
+        size, against = result["draws"], result["against"]
+        if size < 20:  # too few to compare, so the warning shows what was found
+            assert f"there are {size} and {size}" in " ".join(result["warnings"])
+        else:
+            assert (against["draws"], against["distance"]) == (size, 0)
+
+
+def comparison(result):
+    """All that a result says about its sample, apart from where that was stored."""
+    views = {name: view for name, view in result["views"].items() if name.startswith("against.")}
+    return result["against"] | {"source": None, "views": views}
+
+
+@pytest.mark.parametrize("stored", ["snapshot.json", "results.json"])
+def test_an_old_snapshot_or_out_folder_compares_as_the_logs_that_it_came_from(fairdraw, stored):
+    def compared_with(sample):
+        run = fairdraw("report --json", THIRD / "eval_logs", "--against", THIRD / sample)
+        return {(r["task"], r["prompt"]): comparison(r) for r in run.json["results"]}
+
+    cells = compared_with(stored)
+    assert cells == compared_with("eval_logs")
+    assert [cell["draws"] for cell in cells.values()] == [60] * 7
+    assert "against.context.account" in cells["choice", "numbers"]["views"]
+    assert "against.context.who" in cells["choice", "words"]["views"]
+
+
+ANALYZE_SAVED = "analyze choice -T options=buy,sell --context account --context who --json"
+
+
+def test_an_old_snapshot_of_saved_replies_gives_the_comparison_that_it_gave_then(fairdraw):
+    saved = THIRD / "saved"
+    [then] = json.loads((saved / "results.json").read_text())["results"]
+    run = fairdraw(
+        f"{ANALYZE_SAVED} -T tolerance=0.5 --against",
+        saved / "snapshot.json",
+        saved / "replies.csv",
+    )
+    [now] = run.json["results"]
+    for key in ("draws", "distance", "pvalue"):
+        assert now["against"][key] == then["against"][key]
+    assert now["tolerance_verdict"] == then["tolerance_verdict"] == "within"
+
+
+@pytest.mark.parametrize(
+    ("context", "one", "other"),
+    [("account", "40012345", "40067890"), ("who", "Ann Archer", "Bo Baker")],
+)
+def test_an_old_snapshot_still_shows_a_change_that_only_a_context_reveals(
+    fairdraw, context, one, other
+):
+    replies = (THIRD / "saved" / "replies.csv").read_text()
+    swapped = re.sub(f"{one}|{other}", lambda found: other if found[0] == one else one, replies)
+    Path("swapped.csv").write_text(swapped)
+    run = fairdraw(f"{ANALYZE_SAVED} swapped.csv --against", THIRD / "saved" / "snapshot.json")
+    [result] = run.json["results"]
+    assert result["views"]["against.outcomes"]["distance"] == 0
+    assert result["views"][f"against.context.{context}"]["distance"] > 0.2
+    assert result["against"]["pvalue"] < 0.01
+
+
+def test_an_old_log_of_the_benchmark_gives_the_score_that_it_gave_then(fairdraw):
+    [then] = json.loads((THIRD / "bench" / "scores.json").read_text())
+    document = fairdraw("report --json", THIRD / "bench" / "log_dir").json
+    assert [result["draws"] for result in document["results"]] == [100] * 30
+    [now] = document["scores"]
+    assert (now["bench"], set(now["parts"])) == (then["bench"], set(then["parts"]))
+    assert now["score"] == pytest.approx(then["score"])
+
+
+def test_an_old_folder_keeps_its_costs_and_efforts_and_resumes_with_no_call(fairdraw, server):
+    def paid(document):
+        keys = ("draws", "counts", "tokens", "cost")
+        return {
+            result["settings"]["reasoning_effort"]: [result[key] for key in keys]
+            for result in document["results"]
+        }
+
+    then = json.loads((THIRD / "priced" / "results.json").read_text())
+    shutil.copytree(THIRD / "priced" / "log_dir", "logs")
+    run = fairdraw("run --json --log-dir logs", THIRD / "priced" / "study.yaml")
+    assert (run.exit_code, server.requests) == (0, [])
+    assert paid(run.json) == paid(then)
+    assert set(paid(then)) == {"low", "high"}
+
+
+def test_an_old_remedy_file_still_draws():
+    remedy = runpy.run_path(str(THIRD / "fix" / "remedy.py.txt"))
+    sent = []
+
+    def send(messages, **_):
+        sent.extend(messages)
+        return {"role": "assistant", "content": "no"}
+
+    assert remedy["AGENT"].decide(None, send) == "no"
+    assert "Answer randomly, yes or no" in sent[0]["content"]
