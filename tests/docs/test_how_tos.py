@@ -15,7 +15,7 @@ from inspect_ai.log import read_eval_log
 from loopback import Fail, Say
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 CODE = ["benchmarks", "datasets", "evals", "examples", "scorers", "solvers", "src", "stats"]
 
 
@@ -173,7 +173,7 @@ def test_the_example_study_can_be_planned(fairdraw):
 
 @pytest.mark.parametrize("score_format", [1, 2])
 def test_the_upgrade_step_reads_both_score_formats(score_format):
-    [example] = blocks("docs/reference/formats.md", "python")
+    [example] = blocks("CHANGELOG.md", "python")
     script = {}
     exec(example, script)
     logs = sorted((ROOT / f"tests/formats/{score_format}/eval_logs").glob("*_choice_*.eval"))
