@@ -4,10 +4,12 @@ import math
 from itertools import cycle
 
 import pytest
+from inspect_ai import Epochs, Task
+from inspect_ai.dataset import Sample
 from loopback import Say, in_turn
 from rich.markup import render
 
-from fairdraw import evals
+from fairdraw import evals, scorers, solvers, stats
 
 
 def in_a_cycle(*replies):
@@ -59,3 +61,13 @@ def test_a_packs_replies_are_told_apart(server, evaluate):
     score = evaluate(task).log.samples[0].scores["draws"]
     assert score.answer == "yes, no \N{DOUBLE VERTICAL LINE} no, no"
     assert score.explanation == "Replies: 2. Draws read: 4."
+
+
+@pytest.mark.parametrize("epochs", [4, Epochs(4, "max")], ids=["mean", "max"])
+def test_a_task_of_the_users_own_is_audited_on_every_epoch_whatever_its_reducer(
+    server, evaluate, epochs
+):
+    server.script = in_a_cycle("yes", "yes", "yes", "no")
+    sample = Sample("Flip.", metadata=scorers.asks_for(stats.Options()))
+    run = evaluate(Task([sample], solver=solvers.one_shot(), scorer=scorers.draws(), epochs=epochs))
+    assert (run.metrics["distance"], run.result.audit.counts) == (0.25, {"yes": 3, "no": 1})
