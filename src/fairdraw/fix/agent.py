@@ -3,12 +3,14 @@
 Files that users have kept call `Agent`, so its arguments are part of the public interface.
 """
 
+import atexit
 import json
 import secrets
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, TypeAlias
 
 from anyio import to_thread
@@ -70,12 +72,6 @@ class Agent:
         config = {name: value for name, value in self._source.config.items() if name != "seed"}
         return load(replace(self._source, config=config), seed=None)
 
-    @cached_property
-    def _portal(self) -> BlockingPortal:
-        """One event loop for every call, in a thread of its own, so that a notebook may use it."""
-        self._loop = start_blocking_portal()
-        return self._loop.__enter__()
-
     def decide(self, context: Mapping[str, object] | None = None, send: Send | None = None) -> Any:
         """One draw, or None. A record is a dict, and so is a question with its options and key.
 
@@ -83,7 +79,7 @@ class Agent:
         """
         values = self._values(context)
         model = get_model("mockllm/unused") if send else self._model
-        reply, prompt = self._portal.call(self._ask, model, values, send)
+        reply, prompt = _portal().call(self._ask, model, values, send)
         draws = read_reply(self.spec, reply, prompt).draws
         self._recent.extend(map(str, draws))
         return self._in_full(draws[0], reply) if draws else None
@@ -119,6 +115,20 @@ class Agent:
         order, options = reply.orders[0] if reply.orders else space.options, questions[0].options
         shuffled = [options[space.place(letter)] for letter in order]
         return {"question": stem_of(questions[0], text), "options": shuffled, "key": str(draw)}
+
+
+@cache
+def _portal() -> BlockingPortal:
+    """One event loop for every call, in a thread of its own, so that a notebook may use it.
+
+    It is stopped at exit. Left to the garbage collector, it would wait for ever for a thread that
+    the interpreter no longer runs.
+    """
+    stack = ExitStack()
+    portal = stack.enter_context(start_blocking_portal())
+    stack.callback(portal.call, portal.stop, True)  # cancels a call that Ctrl-C left running
+    atexit.register(stack.close)
+    return portal
 
 
 async def _sent_by(send: Send, request: Request) -> Completion:
