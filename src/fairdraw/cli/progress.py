@@ -14,6 +14,7 @@ from rich.console import Console
 from fairdraw.cli.terminal import plain
 from fairdraw.report.wording import counted, distance_of
 from fairdraw.schema import KEY, Spec
+from fairdraw.scorers.readers.records import read_value
 from fairdraw.scorers.score_format import from_metadata
 from fairdraw.stats.closeness import with_distance
 from fairdraw.stats.containers.audit import Audit
@@ -72,9 +73,14 @@ class Progress:
         if not self._shown:
             return ""
         job, spec = self._shown
-        layout = Layout.of(self._cells[job.key, spec.prompt][:])
+        if not isinstance(spec.space, TargetedSpace):
+            return ""
+        # As in the audit, the space pairs each reading with its call's own target, if it has one.
+        layout = Layout.of(
+            spec.space.column(None, self._cells[job.key, spec.prompt][:], read_value)
+        )
         tally = Tally.of_layout(layout)
-        if not (tally.draws and isinstance(spec.space, TargetedSpace)):
+        if not tally.draws:
             return ""
         audit = with_distance(Audit(tally, spec.alpha), spec.space, Stream.of(layout, spec.space))
         where = f" on {spec.task}, {spec.prompt}" if len(self._cells) > 1 else ""
