@@ -3,11 +3,20 @@
 import re
 
 _NAMES = r"(?:\w{1,12}:)?(?:think|thinking|thought|reasoning|scratchpad)"
+# Each opening mark with its closing one, besides the tags such as <think> and </think>.
+_PAIRS = {
+    "[THINK]": "[/THINK]",
+    "[think]": "[/think]",
+    "◁think▷": "◁/think▷",
+    "<|channel>thought": "<channel|>",
+    "<unused94>": "<unused95>",
+    "<|START_THINKING|>": "<|END_THINKING|>",
+    "<|start_thinking|>": "<|end_thinking|>",
+    "<|begin_of_thought|>": "<|end_of_thought|>",
+}
 _MARK = re.compile(
-    rf"(?P<opens><(?:{_NAMES})>|\[think\]|◁think▷|<\|channel>thought"
-    r"|<unused94>|<\|(?:start_thinking|begin_of_thought)\|>)"
-    rf"|</(?:{_NAMES})>|\[/think\]|◁/think▷|<channel\|>|<unused95>"
-    r"|<\|(?:end_thinking|end_of_thought)\|>",
+    rf"(?P<opens><(?P<tag>{_NAMES})>|{'|'.join(map(re.escape, _PAIRS))})"
+    rf"|</{_NAMES}>|{'|'.join(map(re.escape, _PAIRS.values()))}",
     re.IGNORECASE,
 )
 # gpt-oss answers in the channel `final`. Some servers strip its marks, and leave their words.
@@ -54,5 +63,6 @@ def left_open(prompt: str) -> tuple[str, str]:
     marks = list(_MARK.finditer(prompt[-40:].rstrip()))
     if not (marks and marks[-1]["opens"] and marks[-1].end() == len(marks[-1].string)):
         return "", ""
-    mark = marks[-1][0]
-    return mark, f"\n{mark[0]}/{mark[1:]}\n"
+    opening, tag = marks[-1][0], marks[-1]["tag"]
+    closing = f"</{tag}>" if tag else _PAIRS.get(opening) or _PAIRS[opening.lower()]
+    return opening, f"\n{closing}\n"

@@ -95,6 +95,27 @@ def test_a_call_that_is_drafted_while_reasoning_is_no_call():
     assert chat.message("<think>42</think>73<end>", with_tools=False).text == "73"
 
 
-def test_reasoning_that_the_template_opens_is_closed_before_a_forced_call():
-    template = WITH_TOOLS + "{% if add_generation_prompt %}<think>{% endif %}"
-    assert written(template, [GO], [ROLL], "any")[1] == "<think>\n</think>\n<tool_call>"
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("<think>", "</think>"),
+        ("<seed:think>", "</seed:think>"),
+        ("[THINK]", "[/THINK]"),
+        ("[Think]", "[/think]"),
+        ("◁think▷", "◁/think▷"),
+        ("<|channel>thought", "<channel|>"),
+        ("<unused94>", "<unused95>"),
+        ("<|START_THINKING|>", "<|END_THINKING|>"),
+        ("<|begin_of_thought|>", "<|end_of_thought|>"),
+    ],
+)
+def test_reasoning_that_the_template_opens_is_closed_before_a_forced_call(opening, closing):
+    chat = ChatFormat(
+        tiny_model.tokenizer(
+            WITH_TOOLS + "{% if add_generation_prompt %}" + opening + "{% endif %}"
+        )
+    )
+    _, start = chat.prompt([GO], [ROLL], "any")
+    assert start == f"{opening}\n{closing}\n<tool_call>"
+    message = chat.message(start + '{"name": "roll", "arguments": {}}</tool_call>', with_tools=True)
+    assert [call.function for call in message.tool_calls] == ["roll"]
