@@ -17,6 +17,7 @@ from fairdraw.stats.containers.reading import Reading
 
 _LEAST_REPEATED = 10  # draws; fewer could be chance
 _CHANCE = 0.01
+_CERTAIN = 1e-6
 _VARIED = 0.8  # the commonest reply's share; near ties make even greedy decoding vary a little
 _ONE_PROMPT = ("one_shot", "few_shot", "conversation")  # nothing random enters these chats
 
@@ -26,6 +27,8 @@ def independent(epochs: Sequence[Epoch]) -> list[Epoch]:
 
     If the server ignored the seed, the runs agree only by chance, and all are kept.
     """
+    if any(epoch.setup.load_id for epoch in epochs):
+        return _without_replayed_loads(epochs)
     twins: dict[object, list[Epoch]] = defaultdict(list)
     for epoch in epochs:
         seed = epoch.setup.seed
@@ -39,15 +42,39 @@ def independent(epochs: Sequence[Epoch]) -> list[Epoch]:
     return [max(group, key=lambda epoch: len(epoch.readings)) for group in twins.values()]
 
 
+def _without_replayed_loads(epochs: Sequence[Epoch]) -> list[Epoch]:
+    """The epochs of a user's function, without those that replay an earlier load of its file.
+
+    A file may seed itself, so each load is compared with the others from its own first epoch on.
+    No seed is known, so only agreement far beyond chance counts.
+    """
+    loads: dict[object, list[Epoch]] = defaultdict(list)
+    for epoch in epochs:
+        loads[epoch.run, epoch.setup.load_id].append(epoch)
+    replays: set[Epoch] = set()
+    for earlier, later in combinations(loads.values(), 2):
+        twins = list(zip(earlier, later, strict=False))
+        pairs = [pair for a, b in twins for pair in zip(a.readings, b.readings, strict=False)]
+        items = [pair for a, b in pairs for pair in zip(a.items, b.items, strict=False)]
+        if items and _chance_of_agreeing(items) <= _CERTAIN:
+            replays.update(replay for _, replay in twins)
+    return [epoch for epoch in epochs if epoch not in replays]
+
+
 def _replayed(pairs: Sequence[tuple[Reading, Reading]]) -> bool:
     """Whether paired replies agree throughout, or open alike more often than chance would."""
     if all(a.items == b.items for a, b in pairs):
         return True
     openings = [(a.items[:1], b.items[:1]) for a, b in pairs if not a.same_chat]
-    ours, theirs = Counter(a for a, _ in openings), Counter(b for _, b in openings)
-    chance = sum(count * theirs[item] for item, count in ours.items()) / len(openings) ** 2
-    agreed = sum(a == b for a, b in openings)
-    return bool(bdtrc(agreed - 1, len(openings), chance) <= _CHANCE)
+    return _chance_of_agreeing(openings) <= _CHANCE
+
+
+def _chance_of_agreeing(pairs: Sequence[tuple[object, object]]) -> float:
+    """The chance that so many pairs would be equal, if their two sides were independent."""
+    ours, theirs = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
+    chance = sum(count * theirs[item] for item, count in ours.items()) / len(pairs) ** 2
+    agreed = sum(a == b for a, b in pairs)
+    return float(bdtrc(agreed - 1, len(pairs), chance))
 
 
 def runs_that_reuse_ids(epochs: Iterable[Epoch]) -> set[str]:

@@ -189,6 +189,7 @@ class Setup(Stored):
         raw_logprobs: Its logprobs are those at temperature 1, whatever the cell's.
         pack: How many chats it held, if that is fewer than its spec's `pack`.
         in_process: No server was involved, so the replies in one response are independent.
+        load_id: For a user's function, tells one load of its file from another.
     """
 
     protocol: str = "custom"
@@ -200,6 +201,7 @@ class Setup(Stored):
     raw_logprobs: bool = False
     pack: int | None = None
     in_process: bool = False
+    load_id: str | None = None
 
 
 class FunctionCall(Stored):

@@ -19,6 +19,7 @@ from inspect_ai.model import (
 from inspect_ai.tool import ToolCall, ToolChoice, ToolInfo
 
 from fairdraw.errors import InputError
+from fairdraw.functions.generators import reseed_generators
 from fairdraw.functions.loading import code_version, load_function
 from fairdraw.functions.returned import reply_text
 from fairdraw.paths import follow
@@ -46,6 +47,15 @@ class PythonFunction(ModelAPI):
             raise InputError(f"a python/ function gets only the messages, so leave out the {extra}")
         self._function = load_function(model_name)
         self._version = f"{model_name}@{code_version(model_name)}"
+        self.load_id = uuid4().hex[:8]
+        self._resumed = False
+        self._has_answered = False
+
+    def resume(self) -> None:
+        """Reseed the function's generators, so that it doesn't repeat the draws in the log."""
+        if not self._resumed:
+            self._resumed = True
+            reseed_generators(self._function)
 
     def connection_key(self) -> str:
         return self.model_name
@@ -71,6 +81,9 @@ class PythonFunction(ModelAPI):
             text = reply_text(await result if isawaitable(result) else result)
         except SystemExit as error:
             raise RuntimeError(f"the function exited with {error.code!r}") from error
+        if self._resumed and not self._has_answered:  # it may seed itself on its first call
+            reseed_generators(self._function)
+        self._has_answered = True
         request = current_request.get()
         message = _message(text, (request and request.spec.field) or "", tools)
         output = ModelOutput.from_message(message, "tool_calls" if message.tool_calls else "stop")

@@ -1,0 +1,58 @@
+"""Give fresh seeds to the random generators that a user's function may draw from.
+
+A file that seeds a generator with a constant starts the same stream each time that it is run. A
+resumed run would then hold its first draws twice, which looks like bias.
+"""
+
+import gc
+import random
+import secrets
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+def reseed_generators(function: object) -> None:
+    """Reseed the generators of Python, numpy and torch: the global ones, and the function's own."""
+    torch = sys.modules.get("torch")
+    random.seed()
+    np.random.seed()
+    if torch:
+        torch.seed()
+    for value in _reachable(function):
+        kind = type(value)  # `isinstance` would run the code of a lazy proxy
+        if issubclass(kind, random.Random | np.random.RandomState):
+            value.seed(secrets.randbits(32))
+        elif issubclass(kind, np.random.Generator):
+            value.bit_generator.state = type(value.bit_generator)().state
+        elif torch and issubclass(kind, torch.Generator):
+            value.seed()
+
+
+def _reachable(function: object) -> Iterator[Any]:
+    """Every object that the function leads to, by its globals, closure, defaults and attributes.
+
+    The search stops at the globals of libraries, through which it would reach the whole process.
+    """
+    seen, waiting = {id(function): function}, [function]
+    while waiting:
+        value = waiting.pop()
+        yield value
+        for other in gc.get_referents(value):
+            if id(other) not in seen and not _is_library_globals(other):
+                seen[id(other)] = other
+                waiting.append(other)
+
+
+def _is_library_globals(value: object) -> bool:
+    if type(value) is not dict or "__spec__" not in value:
+        return False
+    file = value.get("__file__")
+    if not file or str(value.get("__name__")).startswith("fairdraw."):
+        return True
+    folders = Path(file).parents
+    is_installed = any(folder.name in ("site-packages", "dist-packages") for folder in folders)
+    return is_installed or Path(random.__file__).parent in folders
