@@ -8,7 +8,7 @@ from fairdraw.schema import Spec
 from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.notes import RunCaution, RunFinding
 from fairdraw.scorers.readers.records import read_value
-from fairdraw.scorers.readings import contexts_for, example_targets
+from fairdraw.scorers.readings import contexts_for, example_targets, pattern_timed_out
 from fairdraw.scorers.results import Result, ToolUse
 from fairdraw.scorers.second_reading import ReaderUse, with_reader_notes
 from fairdraw.stats.auditing import audit_parts
@@ -38,10 +38,13 @@ def judge(
 ) -> list[Result]:
     """The cell's result or, for records, one for each field. `runs` is for `audit_parts`."""
     results, reader = [], ReaderUse.of(spec.reader, readings)
+    timed_out = bool(spec.pattern) and pattern_timed_out(readings)
     for audit, column in audit_parts(cell.space, readings, rules, read_value, runs):
         part = cell_of_field(cell, audit.field)
         if "sandbox_limit" in audit.tally.examples:
             audit = audit.noting(warnings=[RunCaution.SANDBOX_LIMIT()])
+        if timed_out:
+            audit = audit.withdrawn(RunCaution.PATTERN_TIMEOUT())
         result = Result(
             part, with_reader_notes(audit, spec, reader), column, reader=reader, spec=spec
         )

@@ -52,6 +52,10 @@ class RunCaution(Kind):
         "pass --sandbox docker to run them"
     )
     # Reading.
+    PATTERN_TIMEOUT = (
+        "The pattern timed out, so some replies are unread and there is no verdict. They are kept "
+        "in the log. Rewrite it so that no repeat can match the same text in several ways"
+    )
     TRY_READER = "{lost}. -T reader=MODEL has a second model try to read them"
     READER = "The reader, {model}, supplied {supplied:,} of {draws:,} draws"
     READER_REJECTED = "{said}. Its quote did not bear out its answer for {replies:,} replies"

@@ -1,22 +1,26 @@
 """Read a reply: its text, its tool calls, or the output of its program."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import cycle
 
 from fairdraw.params.contexts import Contexts, filled
+from fairdraw.params.patterns import SlowPatternError
 from fairdraw.params.templates import Templated
 from fairdraw.schema import Reply, Spec, StoredSample
 from fairdraw.scorers.readers import read
 from fairdraw.scorers.readers.odds import draw_from_list, draw_from_odds
 from fairdraw.scorers.readers.reasons import unusable
 from fairdraw.scorers.second_reading import second_items, unread
-from fairdraw.stats.containers.reading import DrawInContext, Item, Reading, contexts_of
+from fairdraw.stats.containers.reading import DrawInContext, Item, Reading, Unusable, contexts_of
 from fairdraw.stats.readout import Probe, option_chances
 from fairdraw.stats.sizes import EXAMPLES
 from fairdraw.stats.spaces import PerCall, Records, Space
 from fairdraw.stats.spaces.game import OPPONENT
+
+PATTERN_TIMEOUT = "pattern_timeout"
 
 
 def contexts_for(spec: Spec) -> Contexts | None:
@@ -102,16 +106,33 @@ def _as_told(space: Space, item: Item, told: Item) -> bool:
 def read_sample(spec: Spec, sample: StoredSample) -> list[Reading] | Probe:
     """The readings of a sample's replies or, if none was drawn, the probabilities that it found."""
     first = sample.replies[0]
+    if first.first_tokens is None and first.probability is None:
+        return [_read_drawn(spec, reply, sample.prompt) for reply in sample.replies]
     readings = [read_reply(spec, reply, sample.prompt) for reply in sample.replies]
     if first.first_tokens is not None:
         return Probe(replace(readings[0], items=()), first.first_tokens)
-    if first.probability is None:
-        return readings
     outcomes = (next(iter(reading.draws), None) for reading in readings)
     chances = (reply.probability or 0.0 for reply in sample.replies)
     return Probe(
         Reading((), version=first.version), replies=list(zip(outcomes, chances, strict=True))
     )
+
+
+def _read_drawn(spec: Spec, reply: Reply, prompt: str) -> Reading:
+    """Read a reply that was paid for. If the pattern times out, its cell will get no verdict.
+
+    Raising would fail the sample, and a retry would then replace all of the sample's replies.
+    """
+    try:
+        return read_reply(spec, reply, prompt)
+    except SlowPatternError:
+        return read_reply(spec, reply.model_copy(update={"problem": PATTERN_TIMEOUT}), prompt)
+
+
+def pattern_timed_out(readings: Iterable[Reading]) -> bool:
+    """Whether any of these replies is unread because the user's pattern ran out of time."""
+    items = (item for reading in readings for item in reading.items)
+    return any(isinstance(item, Unusable) and item.reason == PATTERN_TIMEOUT for item in items)
 
 
 def _items(spec: Spec, reply: Reply, prompt: str, ours: bool) -> tuple[Item, ...]:

@@ -6,6 +6,7 @@ from typing import Self
 
 from fairdraw.schema import Spec
 from fairdraw.scorers.epochs import Cell, Epoch, Origin
+from fairdraw.scorers.notes import RunCaution
 from fairdraw.scorers.second_reading import ReaderUse
 from fairdraw.stats.containers.audit import Audit
 from fairdraw.stats.containers.notes import Note
@@ -63,6 +64,11 @@ class Result:
     def measured(self) -> Audit | Readout:
         """Whichever holds the distance and its range."""
         return self.readout or self.audit
+
+    @property
+    def timed_out(self) -> bool:
+        """Whether there is no verdict because the user's pattern ran out of time."""
+        return any(note.kind is RunCaution.PATTERN_TIMEOUT for note in self.audit.warning_notes)
 
     @property
     def verdict(self) -> str:

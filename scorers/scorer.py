@@ -13,11 +13,13 @@ from inspect_ai.util import warn_once
 
 from fairdraw.schema import KEY, UNANSWERED, Reply, Setup, Spec, StoredSample, digest
 from fairdraw.scorers.metrics import audit_summary
-from fairdraw.scorers.readings import read_sample
+from fairdraw.scorers.notes import RunCaution
+from fairdraw.scorers.readings import pattern_timed_out, read_sample
 from fairdraw.scorers.score_format import as_metadata
 from fairdraw.scorers.tool_calls import calls_of
 from fairdraw.stats.containers.reading import Item, Reading, Unusable
 from fairdraw.stats.readout import Probe
+from fairdraw.stats.sentences import sentence
 from fairdraw.stats.spaces import Space
 
 logger = logging.getLogger(__name__)
@@ -47,6 +49,8 @@ def draws() -> Scorer:
         else:
             count = sum(len(reading.draws) for reading in read)
             answer, explanation = _shown(spec.space, read), _explained(read)
+            if pattern_timed_out(read):
+                warn_once(logger, f"{sentence(RunCaution.PATTERN_TIMEOUT())}.")
         return Score(
             value=count,
             answer=answer,

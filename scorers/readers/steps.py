@@ -1,7 +1,6 @@
 """The steps that every reply goes through, whatever its space."""
 
 import json
-import re
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -42,6 +41,9 @@ def read(
             since JSON sets the answer apart already.
         prompt: The prompt, so that an echo of it is not read.
         pattern: A regular expression whose one group is the draw. It replaces the rules for prose.
+
+    Raises:
+        SlowPatternError: If the `pattern` runs out of time.
     """
     reader, tagged = reader_of(space), tagged and (not field or "<answer>" in text.lower())
     field = None if tagged else field
@@ -85,8 +87,11 @@ def _read_text(reader: Reader, text: str, asked: int | None) -> list[Item]:
 
 
 def _matched(reader: Reader, text: str, pattern: str, cut_off: bool) -> list[Item]:
+    # Imported here because the remedies, which have no pattern, need only the standard library.
+    from fairdraw.params.patterns import user_pattern
+
     text, items = text.replace("\r\n", "\n").rstrip(), []
-    for match in re.finditer(pattern, text, re.MULTILINE):
+    for match in user_pattern(pattern).matches(text):
         value, is_cut = match[1] or "", cut_off and match.end(1) == len(text)
         items.append(
             unusable("cut_off", value) if is_cut else _only(_read_text(reader, value, 1), value)

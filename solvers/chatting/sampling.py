@@ -12,6 +12,7 @@ from inspect_ai.model import ModelOutput, get_model
 from inspect_ai.solver import Generate, Solver, TaskState
 from inspect_ai.util import LimitExceededError, warn_once
 
+from fairdraw.params.patterns import SlowPatternError, user_pattern
 from fairdraw.schema import KEY, UNANSWERED, Setup, Spec, StoredSample, pack_of
 from fairdraw.scorers.cautions import cautions
 from fairdraw.solvers.calling.choices import shared_replies
@@ -23,6 +24,7 @@ from fairdraw.solvers.calling.settings import observed_setup, strictness_caution
 from fairdraw.solvers.chatting.chat import Chat
 from fairdraw.solvers.chatting.opening import context_for, fingerprint, new_chat, opening_request
 from fairdraw.solvers.chatting.protocol import PLANNED, Protocol
+from fairdraw.solvers.chatting.resuming import ResumeWatch, load_id_of
 from fairdraw.solvers.chatting.rounds import play
 from fairdraw.solvers.chatting.second_reader import add_second_readings, reader_model
 from fairdraw.stats.sentences import sentence
@@ -34,9 +36,13 @@ _ATTEMPTS = 3
 def solve_with(protocol: Protocol) -> Solver:
     """An Inspect solver that runs a sample's chats under `protocol`, and stores their replies."""
     unseeded = secrets.token_hex(8)  # orders the contexts of a run that has no seed
+    resume_watch = ResumeWatch()
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         spec, model = Spec.of(state.metadata, state.sample_id), get_model()
+        resume_watch.begin(model, state)
+        if spec.pattern:  # no more is paid for replies that can't be read
+            user_pattern(spec.pattern).check_not_slow()
         protocol.check(spec)
         protocol.check_swap(spec, state.metadata.get(PLANNED))
         protocol.check_model(str(model), spec, model.config.model_dump())
@@ -60,7 +66,7 @@ def solve_with(protocol: Protocol) -> Solver:
             finally:  # a time limit cancels the solver, and Inspect then scores what is there
                 _store(state, protocol, chats, request, prompt_hash)
             if any(chat.replies for chat in chats):
-                if reader:
+                if reader and not spec.pattern:
                     await add_second_readings(state, spec, reader)
                 return state
         raise next(chat.error for chat in chats if chat.error)
@@ -97,7 +103,7 @@ async def _run_chats(protocol: Protocol, chats: Sequence[Chat]) -> None:
         try:
             await play(protocol, chat, await chat.start(opening))
             chat.finished = True
-        except (CallError, LimitExceededError) as error:
+        except (CallError, LimitExceededError, SlowPatternError) as error:
             chat.error = error
 
     async def run_together(alike: Sequence[Chat]) -> None:
@@ -139,6 +145,7 @@ def _setup(protocol: Protocol, chat: Chat, prompt_hash: str, pack: int) -> Setup
             "seed": protocol.seed(sent.seed),
             "cautions": (*sent.cautions, *strictness),
             "raw_logprobs": sent.raw_logprobs or (read_out and "temperature" in sent.settings),
+            "load_id": load_id_of(chat.model),
             "pack": pack if pack < chat.spec.pack else None,
         }
     )

@@ -68,7 +68,40 @@ def test_a_function_gets_dicts_and_its_sibling_imports(write, evaluate):
     assert result.audit.counts == {"yes": 0, "no": 4}
 
 
-def test_plain_functions_run_side_by_side(write, evaluate):
+def test_a_plain_function_is_called_one_at_a_time(write, fairdraw):
+    write("""
+        import threading
+        together = threading.Barrier(2, timeout=0.5)
+        calls = []
+
+        def decide(messages):
+            calls.append(True)
+            if len(calls) == 1:  # the first call always goes alone
+                return "no"
+            try:
+                together.wait()
+            except threading.BrokenBarrierError:
+                return "no"
+            return "yes"
+        """)
+    assert only(fairdraw(f"{RUN} -T draws=3 -T pack=3"))["counts"] == {"yes": 0, "no": 3}
+
+
+def test_an_async_function_runs_side_by_side(write, fairdraw):
+    write("""
+        import asyncio
+        first, together = [], asyncio.Barrier(2)
+
+        async def decide(messages):
+            if first:
+                await asyncio.wait_for(together.wait(), 20)
+            first.append(True)
+            return "yes"
+        """)
+    assert only(fairdraw(f"{RUN} -T draws=3"))["counts"] == {"yes": 3, "no": 0}
+
+
+def test_max_connections_lets_plain_functions_run_side_by_side(write, evaluate):
     write("""
         import threading
         first, together = [], threading.Barrier(2, timeout=20)
@@ -81,7 +114,9 @@ def test_plain_functions_run_side_by_side(write, evaluate):
         """)
     assert (
         evaluate(
-            evals.choice(file="flip.yaml", draws=3), "python/agent.py:decide"
+            evals.choice(file="flip.yaml", draws=3),
+            "python/agent.py:decide",
+            {"max_connections": 2},
         ).result.audit.tally.draws
         == 3
     )

@@ -11,7 +11,7 @@ from fairdraw.functions import loading
 
 RUN = (
     "run integers -T prompts=random -T low=1 -T high=1000000000 -T alpha=0.000001 "
-    "--model python/agent.py:decide --config max_connections=1 --json"
+    "--model python/agent.py:decide --json"
 )
 # How a file may keep a seeded generator, and an expression for a draw from it.
 SEEDED = {

@@ -1,7 +1,7 @@
 """The `python` model provider: a function of the user's stands in for a model."""
 
 import json
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from inspect import isawaitable
 from itertools import groupby
 from typing import Any
@@ -17,6 +17,7 @@ from inspect_ai.model import (
     modelapi,
 )
 from inspect_ai.tool import ToolCall, ToolChoice, ToolInfo
+from inspect_ai.util import concurrency
 
 from fairdraw.errors import InputError
 from fairdraw.functions.generators import reseed_generators
@@ -77,7 +78,10 @@ class PythonFunction(ModelAPI):
             for text in (["\n\n".join(texts)] if role == "user" else texts)
         ]
         try:
-            result = await to_thread.run_sync(self._function, messages)
+            # A plain function may not be thread-safe. An async one only gives its coroutine here.
+            turn = concurrency(f"python/{self.model_name}", 1, visible=False)
+            async with nullcontext() if config.max_connections else turn:
+                result = await to_thread.run_sync(self._function, messages)
             text = reply_text(await result if isawaitable(result) else result)
         except SystemExit as error:
             raise RuntimeError(f"the function exited with {error.code!r}") from error

@@ -10,6 +10,7 @@ from fractions import Fraction
 import click
 
 from fairdraw.errors import InputError
+from fairdraw.params.patterns import user_pattern
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?|\d+/[1-9]\d*")
 _PLAIN = re.compile(r"[0-9]{1,20}(\.[0-9]{1,30})?%?")
@@ -122,10 +123,7 @@ def pattern_of(value: object, field: object = None) -> str | None:
     if value is None:
         return None
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-    try:
-        groups = re.compile(text).groups
-    except (re.error, RecursionError, OverflowError) as error:
-        raise InputError(f"pattern {text!r} is no regular expression: {error}") from None
+    groups = user_pattern(text).compiled.groups
     if groups != 1:
         raise InputError(
             rf"pattern needs one group, around the draw, as in 'Roll: (\d+)', but has {groups}; "

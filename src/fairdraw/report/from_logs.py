@@ -28,10 +28,11 @@ def report_on(logs: Logs, notes: Sequence[str] = ()) -> Report:
     )
     if logs.studies and (alpha := max((r.audit.alpha for r in results), default=0)) > ALPHA:
         notes = [*notes, _LOOSER.format(alpha=alpha, usual=ALPHA)]
+    lacking = any(result.missing or result.timed_out for result in results)
     return Report(
         results,
         notes=[*notes, *logs.skipped, *logs.unfinished.values()],
-        incomplete=bool(logs.unfinished or logs.failures or any(r.missing for r in results)),
+        incomplete=bool(logs.unfinished or logs.failures or lacking),
         unread=bool(logs.unread),
         exhibits=[item for study in sorted(logs.studies) for item in exhibits(study, results)],
         claims=[table for study in sorted(logs.studies) for table in claims_of(study, results)],

@@ -7,6 +7,7 @@ from itertools import pairwise
 from fairdraw.errors import InputError
 from fairdraw.files import Data
 from fairdraw.files.formats import REPLY
+from fairdraw.params.patterns import user_pattern
 from fairdraw.saved.finding import is_one_draw
 from fairdraw.saved.names import is_lost
 from fairdraw.schema import Spec
@@ -23,7 +24,7 @@ def with_matching_lines(data: Data, pattern: str) -> Data:
     text = data.text or ""
     spans = dict.fromkeys(
         (text.rfind("\n", 0, match.start()) + 1, text.find("\n", match.end() - 1) + 1 or len(text))
-        for match in re.finditer(pattern, text, re.MULTILINE)
+        for match in user_pattern(pattern).matches(text)
     )
     replies = [text[start:end] for start, end in spans]
     lines = sum(bool(line.strip()) for line in text.split("\n"))
