@@ -10,6 +10,7 @@ from fairdraw.scorers.cautions import distortion
 from fairdraw.scorers.readings import example_targets
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.calling.providers import provider_named, provider_of
+from fairdraw.solvers.calling.state import state_of
 from fairdraw.solvers.chatting.chat import Chat
 from fairdraw.solvers.chatting.protocol import Protocol
 from fairdraw.stats.readout import check_first_tokens, read_out
@@ -79,8 +80,7 @@ class Logprobs(Protocol):
             with as_input_error():
                 check_first_tokens(space)
         if self.samples(spec):
-            hidden = "its server's own repeat_penalty" * ("repeat_penalty" in provider.ignores)
-            _refuse_if(distortion(settings) or hidden)
+            _refuse_if(distortion(settings) or provider.distorted_by)
 
     def open(self, chat: Chat) -> None:
         provider = provider_of(chat.model)
@@ -106,8 +106,8 @@ def _keep_with_probabilities(chat: Chat, completion: Completion) -> None:
     space, tokens = chat.spec.space, completion.first_tokens
     if tokens is None and completion.message.text and not completion.refused:
         raise _no_logprobs(str(chat.model))
-    if completion.temperature is None and provider_of(chat.model).own_temperature:
-        _refuse_if("its server's own temperature")
+    if refused := state_of(chat.model).refused & {"temperature", "top_p"}:
+        _refuse_if(f"its server's own {' and '.join(sorted(refused))}")
     _refuse_if(distortion({"temperature": completion.temperature}))
     assert isinstance(space, Options)
     with as_input_error():

@@ -2,6 +2,8 @@ import gc
 import json
 import os
 from functools import partial
+from importlib.metadata import entry_points
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -89,5 +91,27 @@ def fairdraw(tmp_path, monkeypatch, request):
         if "--json" in arguments and result.stdout:
             result.json = json.loads(result.stdout)
         return result
+
+    return run
+
+
+@pytest.fixture
+def inspect(tmp_path, monkeypatch):
+    """Run an `inspect` command in an empty folder, and give the log that is then there."""
+    from inspect_ai.log import read_eval_log
+
+    from fairdraw.params import paths
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(paths, "_STARTED_IN", tmp_path)
+    monkeypatch.setattr("inspect_ai.model._model._models", {})  # as in a new process
+    [script] = entry_points(group="console_scripts", name="inspect")
+    commands = script.load().__globals__["inspect"]
+
+    def run(line):
+        result = CliRunner().invoke(commands, [*line.split(), "--display", "none"])
+        assert result.exit_code == 0, (result.output, result.exception)
+        [log] = Path("logs").iterdir()
+        return read_eval_log(log)
 
     return run

@@ -1,7 +1,8 @@
 """How many tokens a reply may take."""
 
-from inspect_ai.model import Model, get_model_info
+from inspect_ai.model import Model
 
+from fairdraw.solvers.calling.providers import model_info
 from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.calling.state import state_of
 
@@ -17,9 +18,7 @@ def budget(model: Model, request: Request) -> int:
     if fixed := request.config.get("max_tokens") or model.config.max_tokens:
         return fixed
     room = _room(model) if state_of(model).reasons else 0
-    # Inspect takes a third of a second to load its list of models, which has none of these.
-    unlisted = str(model).startswith(("reference/", "python/"))
-    info = None if unlisted else get_model_info(model)
+    info = model_info(model)
     tokens = min(
         request.reply_tokens + room, (info and info.output_tokens) or _UNKNOWN_LIMIT + room
     )

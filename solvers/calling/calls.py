@@ -22,7 +22,7 @@ from fairdraw.solvers.calling.errors import (
     EmptyError,
     TransientError,
 )
-from fairdraw.solvers.calling.providers import is_batched, provider_of, untruncated
+from fairdraw.solvers.calling.providers import is_batched, provider_of
 from fairdraw.solvers.calling.refusals import adapting
 from fairdraw.solvers.calling.request import Request, current_request
 from fairdraw.solvers.calling.schemas import closed
@@ -132,7 +132,7 @@ async def _counted(
 
 
 async def _send(model: Model, request: Request, seed: int | None, choices: int) -> list[Completion]:
-    settings = untruncated(model) | dict(request.config)
+    settings = dict(request.config)
     settings |= {
         "max_tokens": budget(model, request),
         "max_retries": None if is_batched(model) else 0,

@@ -8,12 +8,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from inspect_ai.model import Model
+from inspect_ai.model import GenerateConfig, Model, ModelInfo, get_model_info
 
+from fairdraw.solvers.calling.engines import engine_to_start
+
+# For models that are newer than Inspect's list, or served under a name of their own.
 _REASONING_NAME = re.compile(
     r"\bo[1-9]\b|gpt-[5-9]|gpt-oss|gemini-(2\.5|[3-9])|\br1\b|reason|think"
     r"|claude-([a-z]+-)?([5-9]|[1-9]\d)\b"
 )
+_THINKS_IF_ASKED = re.compile(r"claude-([a-z]+-)?[34]\b")
 
 
 @dataclass(frozen=True)
@@ -21,11 +25,11 @@ class Provider:
     """The facts about one provider.
 
     Attributes:
-        defaults: Settings that we send to undo its hidden truncation, unless the user set them.
+        defaults: Settings that we send to undo its hidden sampling, unless the user set them.
         extra_body: Like `defaults`, for settings that Inspect can send only in `extra_body`.
         ignores: Settings that it accepts, but doesn't apply.
         caution: A warning for the user about how it may still distort the draws.
-        own_temperature: Its default temperature may not be 1.
+        distorted_by: What it is known to sample with, which no setting turns off.
         raw_logprobs: Its logprobs come before temperature and truncation.
         exact: It can give its likeliest whole replies, with their probabilities.
         in_process: It runs in this process, so Inspect logs no raw request.
@@ -46,7 +50,7 @@ class Provider:
     extra_body: Mapping[str, Any] = field(default_factory=dict)
     ignores: tuple[str, ...] = ()
     caution: str | None = None
-    own_temperature: bool = False
+    distorted_by: str | None = None
     raw_logprobs: bool = False
     exact: bool = False
     in_process: bool = False
@@ -70,10 +74,9 @@ _MAY_TRUNCATE = (
 _OPENAI = Provider(least_tokens=16, client_retries=2, takes_max_retries=True)
 _ONE_CHOICE = Provider(most_choices=1, client_retries=2, takes_max_retries=True)
 _LOCAL_SERVER = Provider(
-    defaults={"top_p": 1.0},
+    defaults={"temperature": 1.0, "top_p": 1.0},
     extra_body={"top_k": 0, "min_p": 0.0},
     caution=_MAY_TRUNCATE,
-    own_temperature=True,
     raw_logprobs=True,
     client_retries=2,
 )
@@ -85,6 +88,7 @@ _OLLAMA = replace(
         "Ollama may truncate sampling unasked: its /v1 API has no top_k, so the Modelfile's "
         "applies (40 by default), and so does its repeat_penalty"
     ),
+    distorted_by="its server's own top_k and repeat_penalty",
     raw_logprobs=False,
     unique_ids=False,
 )
@@ -92,10 +96,16 @@ _OLLAMA = replace(
 # By the start of a model's name. The first pattern that matches applies.
 _PROVIDERS = {
     "reference|mockllm": Provider(in_process=True),
-    "local": Provider(raw_logprobs=True, exact=True, in_process=True, names_stops=True),
+    "local": Provider(
+        defaults={"temperature": 1.0},
+        raw_logprobs=True,
+        exact=True,
+        in_process=True,
+        names_stops=True,
+    ),
     "python": Provider(in_process=True, only_messages=True, most_choices=1),
     "hf": Provider(
-        defaults={"top_p": 1.0, "top_k": 0},
+        defaults={"temperature": 1.0, "top_p": 1.0, "top_k": 0},
         ignores=(
             "frequency_penalty",
             "presence_penalty",
@@ -104,7 +114,6 @@ _PROVIDERS = {
             "extra_body",
             "force_tool",
         ),
-        own_temperature=True,
         raw_logprobs=True,
         in_process=True,
         most_choices=1,
@@ -115,7 +124,12 @@ _PROVIDERS = {
         caution=None,
         names_stops=True,
     ),
-    "sglang": Provider(caution=_MAY_TRUNCATE, names_stops=True, client_retries=2),
+    "sglang": Provider(
+        defaults=_LOCAL_SERVER.defaults,
+        extra_body={"top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0},  # it refuses top-k 0
+        names_stops=True,
+        client_retries=2,
+    ),
     "ollama": _OLLAMA,
     "llama-cpp-python": replace(
         _LOCAL_SERVER,
@@ -145,6 +159,7 @@ _PROVIDERS = {
             "Gemini truncates sampling to a top-k of 64 at most, which can't be switched off and "
             "may cut off the rarest of many answers"
         ),
+        distorted_by="Gemini's own top-k",
         most_choices=8,
         names_stops=True,
         batches=True,
@@ -179,7 +194,19 @@ def provider_of(model: Model) -> Provider:
         url = model.api.base_url or next(filter(None, map(os.environ.get, variables)), None)
         if url and not (urlsplit(url).hostname or "").endswith(".openai.com"):
             return replace(provider_named(f"openai-api/-/{model.name}"), batches=True)
+    if _vllm_replays(model):
+        return replace(provider_named(name), replays_unseeded=True)
     return provider_named(name)
+
+
+def _vllm_replays(model: Model) -> bool:
+    """Whether Inspect starts a vLLM server whose own seed doesn't keep its draws from repeating."""
+    if engine_to_start(str(model), model.explicit_base_url, model.model_args) != "vllm":
+        return False
+    flags = getattr(model.api, "server_args", {})
+    started_unseeded = model.model_args.get("lazy_init") is False and "seed" not in flags
+    copies_share_seed = int(flags.get("data_parallel_size", 1)) > 1
+    return started_unseeded or copies_share_seed
 
 
 def is_batched(model: Model) -> bool:
@@ -190,22 +217,39 @@ def is_hf(model: Model) -> bool:
     return str(model).startswith("hf/")
 
 
+def model_info(model: Model) -> ModelInfo | None:
+    """What Inspect's list of models says of it."""
+    # That list takes a third of a second to load, and has none of these.
+    unlisted = str(model).startswith(("reference/", "python/"))
+    return None if unlisted else get_model_info(model)
+
+
 def known_to_reason(model: Model) -> bool:
-    """Whether its name or settings say that the model reasons. Its first reply may say so too."""
-    config = model.config
+    """Whether its settings, Inspect's list or its name say that the model reasons."""
+    config, info = model.config, model_info(model)
     asked = config.reasoning_tokens or config.reasoning_effort not in (None, "none")
-    return bool(asked or _REASONING_NAME.search(model.name.lower()))
+    listed = info is not None and info.reasoning and not _THINKS_IF_ASKED.search(model.name.lower())
+    return bool(asked or listed or _REASONING_NAME.search(model.name.lower()))
 
 
-def untruncated(model: Model) -> dict[str, Any]:
-    """Settings that switch off a provider's hidden defaults, unless the user chose some."""
-    config, provider = model.config, provider_of(model)
-    chosen = config.model_dump(include={"top_p", "top_k"}, exclude_none=True)
-    settings = {name: chosen.get(name, value) for name, value in provider.defaults.items()}
+def neutral_settings(model: Model, config: GenerateConfig, logprobs: bool) -> dict[str, Any]:
+    """What to add to a call's `config`, to switch off the hidden defaults that it leaves open.
+
+    `logprobs` says that the protocol reads the model's probabilities.
+    """
+    provider = provider_of(model)
+    defaults = dict(provider.defaults)
+    if logprobs and not provider.in_process:
+        # Any server may report the model's probabilities, and sample with settings of its own.
+        neutral = {"temperature": 1.0, "top_p": 1.0}
+        defaults |= {name: value for name, value in neutral.items() if name not in provider.ignores}
+    settings = {name: value for name, value in defaults.items() if getattr(config, name) is None}
     if provider.extra_body:
+        chosen = config.model_dump(include={"top_p", "top_k"}, exclude_none=True)
         extra = {name: chosen.get(name, value) for name, value in provider.extra_body.items()}
-        settings["extra_body"] = extra | (config.extra_body or {})
-    if is_hf(model) and config.temperature == 0:
-        # Transformers rejects temperature 0; keeping only the likeliest token means the same.
-        settings |= {"temperature": 1.0, "top_k": 1}
+        body = extra | (config.extra_body or {})
+        for name, value in extra.items():
+            if isinstance(value, dict) and isinstance(body[name], dict):
+                body[name] = value | body[name]  # such as the user's own routing on OpenRouter
+        settings["extra_body"] = body
     return settings

@@ -4,7 +4,6 @@ import re
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
 
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
@@ -13,7 +12,8 @@ from inspect_ai.model import GenerateConfig, Model
 from fairdraw.solvers.calling.budget import budget
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.calling.errors import CallError
-from fairdraw.solvers.calling.request import Request, current_request
+from fairdraw.solvers.calling.intercept import intercept
+from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.calling.state import state_of
 
 _OPTIONAL = ("temperature", "seed", "top_p", "top_k", "frequency_penalty", "presence_penalty")
@@ -30,6 +30,7 @@ async def adapting(
     The model's state keeps what worked. A setting that is left out is missing from the logged
     request too, and so is recorded as dropped.
     """
+    intercept(model)
     state, tokens = state_of(model), budget(model, request)
     request = replace(request, without=state.refused)
     try:
@@ -41,7 +42,6 @@ async def adapting(
     if budget(model, request) < tokens:  # or Inspect has now read the server's context length
         return await adapting(model, request, send)
     for settings in _suspects(refusal, request.without):
-        _leave_out_on_request(model)
         try:
             completions = await send(replace(request, without=request.without | settings))
         except CallError as error:
@@ -65,15 +65,3 @@ def _suspects(error: CallError, left_out: frozenset[str]) -> Iterator[frozenset[
     named = frozenset(name for name in sent if re.search(rf"\b{name}\b", str(error)))
     for size in range(1, len(sent) + 1) if hostless or named else ():
         yield from (each for each in map(frozenset, combinations(sent, size)) if each >= named)
-
-
-def _leave_out_on_request(model: Model) -> None:
-    """Make the provider obey `Request.without`: Inspect lets no call unset a task's setting."""
-    generate = model.api.generate
-
-    async def without_refused(*, config: GenerateConfig, **others: Any) -> Any:
-        request = current_request.get()
-        unset = dict.fromkeys(request.without if request else ())
-        return await generate(config=config.model_copy(update=unset), **others)
-
-    vars(model.api).setdefault("generate", without_refused)

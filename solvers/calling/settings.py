@@ -8,7 +8,7 @@ from inspect_ai.event import ModelEvent
 from inspect_ai.model import Model
 
 from fairdraw.schema import ARGUMENT, EFFORT, AgentTool, Setup, digest
-from fairdraw.solvers.calling.providers import Provider, is_hf, provider_of
+from fairdraw.solvers.calling.providers import Provider, provider_of
 from fairdraw.solvers.calling.state import state_of
 
 _NUMBERS = ("temperature", "top_p", "top_k", "frequency_penalty", "presence_penalty")
@@ -64,7 +64,7 @@ def observed_setup(model: Model, event: ModelEvent, seed: int | None) -> Setup:
     `seed` is the run's seed if the call's own seed was derived from it, and otherwise None.
     """
     provider, config = provider_of(model), event.config
-    settings = _generation_settings(model, event)
+    settings = _generation_settings(event)
     fixed_seed = config.seed if seed is None and not provider.replays_unseeded else seed
     asked = dict(settings)
     if fixed_seed is not None:
@@ -119,15 +119,13 @@ def observed_setup(model: Model, event: ModelEvent, seed: int | None) -> Setup:
     )
 
 
-def _generation_settings(model: Model, event: ModelEvent) -> dict[str, Any]:
+def _generation_settings(event: ModelEvent) -> dict[str, Any]:
     config = event.config
     asked = {name: getattr(config, name) for name in _SAMPLING} | (config.extra_body or {})
     if asked.get("repetition_penalty") == 1:
         del asked["repetition_penalty"]  # like the other penalties, it is listed only when it acts
     if asked.get("provider") == {"require_parameters": True}:
         del asked["provider"]  # it only makes OpenRouter's hosts apply the others
-    if is_hf(model) and model.config.temperature == 0:
-        asked |= {"temperature": 0.0, "top_k": 0}
     return _loggable(asked)
 
 
@@ -230,15 +228,9 @@ def _cautions(
         if sent is None and name in settings and not provider.in_process:
             yield f"Inspect kept no request, so the {name} may not have been applied"
     if sent and "provider" in provider.extra_body and not sent.get("requireparameters"):
-        yield (
-            "OpenRouter's hosts may ignore settings; add require_parameters: true to your "
-            "provider routing"
-        )
+        yield "OpenRouter's hosts may ignore settings, since you turned off require_parameters"
     if inherited:
-        yield (
-            f"The model's own generation config set {', '.join(inherited)}; pass "
-            "-M generation_config=default to sample without it"
-        )
+        yield f"The generation_config that you chose set {', '.join(inherited)}"
     if any(settings.get(name, 1) != 1 for name in ("repetition_penalty", "repeat_penalty")):
         yield "A repetition penalty changes the odds of answers that have come up before"
     for name in ("frequency_penalty", "presence_penalty"):
@@ -246,7 +238,5 @@ def _cautions(
             yield f"A {name} changes the odds of answers that have come up before"
     if "logit_bias" in settings:
         yield "A logit_bias was sent, which changes the odds of the tokens that it names"
-    if provider.own_temperature and "temperature" not in settings:
-        yield "The engine chose its own temperature; set --temperature to be sure of it"
     if provider.caution:
         yield provider.caution

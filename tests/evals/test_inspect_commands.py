@@ -1,17 +1,13 @@
 """Our tasks under `inspect eval` and `inspect score`, as typed."""
 
-from importlib.metadata import entry_points
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from inspect_ai import eval as run_eval
 from inspect_ai import task_with
-from inspect_ai.log import read_eval_log
 from inspect_ai.model import get_model
 
 from fairdraw import evals, solvers
-from fairdraw.params import paths
 
 CHOICE = Path(evals.__file__).resolve().with_name("choice.py")
 OWN = """from inspect_ai import task
@@ -21,23 +17,6 @@ from fairdraw.evals import choice
 def own(file="p.yaml", **asking):
     return choice(file=file, **asking)
 """
-
-
-@pytest.fixture
-def inspect(tmp_path, monkeypatch):
-    """Run an `inspect` command in an empty folder, and give the log that is then there."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(paths, "_STARTED_IN", tmp_path)
-    [script] = entry_points(group="console_scripts", name="inspect")
-    commands = script.load().__globals__["inspect"]
-
-    def run(line):
-        result = CliRunner().invoke(commands, [*line.split(), "--display", "none"])
-        assert result.exit_code == 0, (result.output, result.exception)
-        [log] = Path("logs").iterdir()
-        return read_eval_log(log)
-
-    return run
 
 
 @pytest.mark.parametrize(

@@ -138,7 +138,7 @@ def test_logprobs_adds_up_spellings_and_is_labelled_a_readout(server, evaluate):
     assert len(server.requests) == 1
     assert readout.probabilities == pytest.approx({"yes": 0.75, "no": 0.25})
     assert (readout.uncovered, readout.distance) == pytest.approx((0.2, 0.25))
-    assert readout.curve is None
+    assert readout.curve[1.0] == pytest.approx(readout.probabilities)
     assert "not a sample" in run.result.audit.findings[0]
     assert (run.result.audit.tally.draws, run.result.audit.pvalue) == (0, None)
 

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
-from inspect_ai.model import ModelAPI, ModelOutput
 from loopback import Fail, Say, in_turn
 
 from fairdraw.evals import coin_flip, integers
@@ -23,37 +22,10 @@ def warnings(run):
     return " ".join(run.result.audit.warnings)
 
 
-@pytest.fixture
-def hf(monkeypatch):
-    """A stand-in for the hf provider, whose model comes with a penalty."""
-
-    class HuggingFaceAPI(ModelAPI):
-        def __init__(self, model_name, **arguments):
-            super().__init__(model_name)
-
-        async def generate(self, input, tools, tool_choice, config):
-            output = ModelOutput.from_content(self.model_name, "yes", stop_reason="unknown")
-            values = {"repetition_penalty": 1.1, "top_k": 20, "num_beams": 1, "eos_token_id": 2}
-            output.metadata = {"hf_model_config": {"generation_config": {"values": values}}}
-            return output
-
-    module = SimpleNamespace(HuggingFaceAPI=HuggingFaceAPI)
-    monkeypatch.setitem(sys.modules, "inspect_ai.model._providers.hf", module)
+def test_hf_is_loaded_without_the_models_own_generation_config(monkeypatch):
     gpu = SimpleNamespace(is_available=lambda: True)
-    return SimpleNamespace(cuda=gpu)
-
-
-def test_hf_is_loaded_without_the_models_own_generation_config(hf, monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", hf)
+    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(cuda=gpu))
     assert arguments(Source("hf/some/model")) == {"generation_config": "default"}
-
-
-def test_a_penalty_that_hf_inherits_is_recorded_and_said(hf, evaluate):
-    run = evaluate(flips(), "hf/some/model", {"temperature": 1, "presence_penalty": 1})
-    expected = {"temperature": 1, "top_p": 1, "top_k": 0, "repetition_penalty": 1.1}
-    assert (run.result.cell.settings, run.result.audit.tally.draws) == (expected, 1)
-    assert "generation_config=default" in warnings(run)
-    assert "presence_penalty of 1.0 was not applied" in warnings(run)
 
 
 def test_gemini_gets_no_top_p_and_its_top_k_is_said(server, evaluate):
@@ -179,8 +151,10 @@ def test_openrouters_hosts_must_apply_the_settings(server, evaluate, fairdraw):
     assert server.requests[0]["provider"] == {"require_parameters": True}
     assert run.result.cell.settings == {"temperature": 1}
     assert "require_parameters" not in warnings(run)
-    routed = evaluate(flips(), "openrouter/some/model", {"extra_body": {"provider": {"sort": 1}}})
-    assert "require_parameters" in warnings(routed)
+    evaluate(flips(), "openrouter/some/model", {"extra_body": {"provider": {"sort": 1}}})
+    assert server.requests[1]["provider"] == {"require_parameters": True, "sort": 1}
+    lax = {"extra_body": {"provider": {"require_parameters": False}}}
+    assert "require_parameters" in warnings(evaluate(flips(), "openrouter/some/model", lax))
 
 
 def test_llama_cpp_python_gets_no_penalty_and_a_new_seed_for_each_call(server, evaluate):

@@ -17,6 +17,7 @@ from fairdraw.evals import coin_flip
 from fairdraw.studies.models import arguments, load
 from fairdraw.studies.study import Source
 
+EVAL = "eval fairdraw/coin_flip -T draws=2 -T prompts=random"
 WORKERS = "VLLM_HOST_IP", "SGLANG_HOST_IP", "GLOO_SOCKET_IFNAME", "VLLM_NO_USAGE_STATS"
 ON_LOOPBACK = ["127.0.0.1", "127.0.0.1", "lo0" if sys.platform == "darwin" else "lo", "1"]
 
@@ -32,7 +33,7 @@ def no_server():
     """No vLLM settings, in an environment that is put back afterwards."""
     before = dict(os.environ)
     for name in before:
-        if name.startswith(("VLLM_", "SGLANG_", "GLOO_")):
+        if name.startswith(("VLLM_", "SGLANG_", "GLOO_", "NCCL_")):
             del os.environ[name]
     yield
     os.environ.clear()
@@ -49,7 +50,9 @@ def installed(no_server, monkeypatch):
 
     def record(command, host, api_key, server_args, **options):
         workers = [os.environ.get(name) for name in WORKERS]
-        starts.append(SimpleNamespace(host=host, key=api_key, flags=server_args, workers=workers))
+        start = SimpleNamespace(host=host, key=api_key, flags=server_args, workers=workers)
+        start.requests = server.requests
+        starts.append(start)
         return f"{server.url}/v1", None, 0
 
     for engine in ("vllm", "sglang"):
@@ -92,13 +95,48 @@ def test_a_server_that_cannot_start_says_why(installed, fairdraw, model, monkeyp
 
 
 def test_each_run_seeds_its_server_anew_but_keeps_the_arguments_that_resume_it(installed, model):
-    def start():
-        loaded = load(Source(model, args={"lazy_init": True}), None)
-        return loaded.model_args, json.loads(os.environ.pop("VLLM_DEFAULT_SERVER_ARGS"))["seed"]
+    first, second = (load(Source(f"{model}-{copy}"), None) for copy in "ab")
+    assert first.model_args == second.model_args
+    assert len({start.flags["seed"] for start in installed}) == 2
 
-    (first, first_seed), (second, second_seed) = start(), start()
-    assert first == second
-    assert first_seed != second_seed
+
+def test_inspect_eval_starts_a_server_as_fairdraw_run_does(installed, inspect, model):
+    os.environ["VLLM_DEFAULT_SERVER_ARGS"] = '{"host": "elsewhere", "max_model_len": 512}'
+    for copy in "ab":
+        log = inspect(f"{EVAL} --model {model}-{copy}")
+        assert log.status == "success"
+        os.remove(log.location)
+
+    first, second = installed
+    assert (first.host, first.workers) == ("127.0.0.1", ON_LOOPBACK)
+    assert first.flags.pop("seed") != second.flags.pop("seed")
+    assert first.flags == {
+        "enable_auto_tool_choice": True,
+        "tool_call_parser": "hermes",
+        "generation_config": "vllm",
+        "max_model_len": 512,
+    }
+
+
+@pytest.mark.parametrize("provider", ["vllm", "sglang"])
+def test_inspect_eval_keeps_a_server_to_loopback_with_a_secret_key(installed, inspect, provider):
+    inspect(f"{EVAL} --model {provider}/{uuid4().hex}")
+    [start] = installed
+    assert start.host == "127.0.0.1"
+    assert re.fullmatch("[0-9a-f]{64}", start.key)
+
+
+def test_inspect_eval_keeps_the_users_seed_and_parser(installed, inspect, model):
+    inspect(f"{EVAL} --model {model} -M seed=5 -M tool_call_parser=pythonic")
+    assert installed[0].flags.items() >= {"seed": 5, "tool_call_parser": "pythonic"}.items()
+
+
+@pytest.mark.parametrize("argument", ["lazy_init=false", "data_parallel_size=2"])
+def test_each_request_is_seeded_where_a_servers_seed_cannot_serve(
+    installed, inspect, model, argument
+):
+    inspect(f"{EVAL} --model {model} -M {argument}")
+    assert len({request.get("seed") for request in installed[0].requests}) == 2
 
 
 def test_the_users_server_flags_win(no_server, model):

@@ -4,14 +4,10 @@ import io
 import json
 import os
 import re
-import secrets
-import shutil
-import sys
-from collections.abc import Collection
-from contextlib import redirect_stdout
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from importlib.util import find_spec
-from sysconfig import get_path
 from typing import Any
 
 from dotenv import find_dotenv, load_dotenv
@@ -21,7 +17,8 @@ from fairdraw import legacy
 from fairdraw.errors import InputError
 from fairdraw.functions.loading import code_version
 from fairdraw.params.values import one_of
-from fairdraw.report.redaction import redacted
+from fairdraw.redaction import redacted, secrets_in
+from fairdraw.solvers.calling import engines
 from fairdraw.solvers.calling.providers import provider_named
 from fairdraw.studies.study import Source
 
@@ -36,20 +33,6 @@ _EXTRAS = {
     "google": ("google.genai", "google"),
     "mistral": ("mistralai", "mistral"),
     "groq": ("groq", "groq"),
-}
-_LOOPBACK = "127.0.0.1"
-_ENGINES = {"vllm": "vllm", "vllm-completions": "vllm", "sglang": "sglang"}  # that Inspect starts
-_VLLM_SERVER = {
-    "enable_auto_tool_choice": True,
-    "tool_call_parser": "hermes",
-    "generation_config": "vllm",  # else the model's own top-k and top-p apply unseen
-}
-_SERVER_ENVIRONMENT = {
-    # --host covers only the API. The workers open sockets of their own.
-    "VLLM_HOST_IP": _LOOPBACK,
-    "SGLANG_HOST_IP": _LOOPBACK,
-    "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
-    "VLLM_NO_USAGE_STATS": "1",
 }
 
 
@@ -83,11 +66,7 @@ def checked(source: Source) -> Source:
 
 
 def _engine_to_start(source: Source) -> str | None:
-    """The engine (vllm or sglang) whose server Inspect will start; None if it starts none."""
-    engine = _ENGINES.get(_provider(source))
-    if engine is None or source.base_url or source.args.get("port"):
-        return None
-    return None if os.environ.get(f"{engine.upper()}_BASE_URL") else engine
+    return engines.engine_to_start(source.model, source.base_url, dict(source.args))
 
 
 def _flags_variable(engine: str) -> str:
@@ -104,24 +83,26 @@ def _server_flags(engine: str) -> dict[str, Any]:
         ) from None
 
 
-def _prepare_server(source: Source, engine: str) -> None:
-    """Set up the environment that the server will inherit."""
+@contextmanager
+def _server_prepared(source: Source) -> Iterator[None]:
+    """Surrounds the loading of a model, which is when its server starts, if it needs one."""
+    engine = _engine_to_start(source)
+    if engine is None:
+        yield
+        return
     if not _installed(engine):
         package = "'.[vllm]'` in the fairdraw checkout" if engine == "vllm" else f"{engine}`"
         raise InputError(
             f"{source.model} needs a server: set {engine.upper()}_BASE_URL to a running one, or "
             f"run `pip install {package} to have one started"
         )
-    if not shutil.which(engine):  # the virtual environment is in use, but not activated
-        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), get_path("scripts")])
-    for name, value in _SERVER_ENVIRONMENT.items():
-        os.environ.setdefault(name, value)
-    # vLLM starts from seed 0, so every run would repeat the last one's draws. A model argument
-    # that changed would stop Inspect from resuming, and a seed per request can crash a CPU server.
-    seed = {"seed": secrets.randbits(31)} if engine == "vllm" else {}
-    # Inspect would listen on every interface, with a key that all know.
-    flags = seed | _server_flags(engine) | {"host": _LOOPBACK}
-    os.environ[_flags_variable(engine)] = json.dumps(flags)
+    engines.prepare_environment(engine)
+    variable, given = _flags_variable(engine), _server_flags(engine)
+    os.environ[variable] = json.dumps(engines.server_flags(engine, given))
+    try:
+        yield
+    finally:
+        os.environ[variable] = json.dumps(given)  # or the next server would get the same seed
 
 
 def _defaults(source: Source) -> dict[str, Any]:
@@ -140,9 +121,11 @@ def arguments(source: Source, logged: Collection[str] | None = None) -> dict[str
     if _provider(source) == "vllm" and _engine_to_start(source):
         theirs = _server_flags("vllm")
         defaults |= {
-            "host": _LOOPBACK,
+            "host": engines.LOOPBACK,
             "lazy_init": False,  # a server that can't start fails once, and not at every retry
-            **{name: value for name, value in _VLLM_SERVER.items() if name not in theirs},
+            **{
+                name: value for name, value in engines.VLLM_CHAT_FLAGS.items() if name not in theirs
+            },
         }
     elif _provider(source) == "hf":
         torch = __import__("torch")
@@ -154,8 +137,8 @@ def arguments(source: Source, logged: Collection[str] | None = None) -> dict[str
 def at_temperature(source: Source, temperature: float | None) -> Source:
     """The source to load for a job at this temperature.
 
-    Transformers rejects temperature 0, so for hf/ it goes in the model's config, where the solver
-    sees it before making a call.
+    For hf/, a temperature of 0 goes in the model's config too. Logs were begun that way, and
+    Inspect resumes one only with the same config.
     """
     greedy = _provider(source) == "hf" and temperature == 0
     return replace(source, config={**source.config, "temperature": 0}) if greedy else source
@@ -170,8 +153,11 @@ def load(source: Source, seed: int | None, logged: Collection[str] | None = None
             f"{source.model} needs the {extra} extra: run `pip install '.[{extra}]'` in the "
             "fairdraw checkout, or try --model reference/fair, which needs nothing"
         )
-    if engine := _engine_to_start(source):
-        _prepare_server(source, engine)
+    with _server_prepared(source):
+        return _get_model(source, seed, logged)
+
+
+def _get_model(source: Source, seed: int | None, logged: Collection[str] | None) -> Model:
     try:
         config = GenerateConfig(**{"seed": seed, **source.config})
         if _provider(source) == "local" and config.max_connections is None:
@@ -186,7 +172,8 @@ def load(source: Source, seed: int | None, logged: Collection[str] | None = None
             )
     except Exception as error:
         reason = re.sub(r"\[/?(bold|blue|red)[^\]]*\]|ERROR:", "", str(error))
-        raise InputError(f"{source.model}: {redacted(' '.join(reason.split()))}") from None
+        known = secrets_in({"base_url": source.base_url, **source.args, **source.config})
+        raise InputError(f"{source.model}: {redacted(' '.join(reason.split()), known)}") from None
 
 
 def load_reader(name: str) -> Model:

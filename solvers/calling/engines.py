@@ -1,0 +1,94 @@
+"""Set up the engines that run open models, so that they sample in full and stay private."""
+
+import os
+import secrets
+import shutil
+import sys
+from importlib import import_module
+from sysconfig import get_path
+from typing import Any
+
+from inspect_ai.model import Model
+
+from fairdraw.errors import InputError
+
+LOOPBACK = "127.0.0.1"
+# By provider, the engine whose server Inspect can start.
+ENGINES = {"vllm": "vllm", "vllm-completions": "vllm", "sglang": "sglang"}
+VLLM_CHAT_FLAGS = {
+    "enable_auto_tool_choice": True,
+    "tool_call_parser": "hermes",
+    "generation_config": "vllm",  # else the model's own top-k and top-p apply unseen
+}
+_SERVER_ENVIRONMENT = {
+    # --host covers only the API. The workers open sockets of their own.
+    "VLLM_HOST_IP": LOOPBACK,
+    "SGLANG_HOST_IP": LOOPBACK,
+    "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+    "NCCL_SOCKET_IFNAME": "lo",
+    "VLLM_NO_USAGE_STATS": "1",
+}
+_SPECIAL_TOKENS = ("bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id")
+
+
+def engine_to_start(model: str, base_url: str | None, arguments: dict[str, Any]) -> str | None:
+    """The engine (vllm or sglang) whose server Inspect will start; None if it starts none."""
+    engine = ENGINES.get(model.partition("/")[0])
+    if engine is None or base_url or arguments.get("port"):
+        return None
+    return None if os.environ.get(f"{engine.upper()}_BASE_URL") else engine
+
+
+def prepare_environment(engine: str) -> None:
+    """Set up the environment that a server will inherit."""
+    if not shutil.which(engine) and get_path("scripts") not in os.get_exec_path():
+        # The virtual environment is in use, but not activated.
+        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), get_path("scripts")])
+    for name, value in _SERVER_ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
+
+
+def server_flags(engine: str, given: dict[str, Any]) -> dict[str, Any]:
+    """The flags for one start of a server: those `given`, with a new seed and on loopback.
+
+    vLLM would start from seed 0, so that every run repeated the last one's draws. The seed can't
+    be a model argument, since one that changed would stop Inspect from resuming, and a seed per
+    request can crash a CPU server.
+    """
+    seed = {"seed": secrets.randbits(31)} if engine == "vllm" else {}
+    return seed | given | {"host": LOOPBACK}
+
+
+def prepare_vllm_start(model: Model, given: dict[str, Any]) -> None:
+    """Set the flags of the server that the next call will start, if it starts one.
+
+    `given` holds the flags that the model was loaded with. Only `-M host` leaves loopback.
+    """
+    api: Any = model.api
+    if api.server_is_running or model.model_args.get("lazy_init") is False:
+        return
+    if engine_to_start(str(model), model.explicit_base_url, model.model_args):
+        prepare_environment("vllm")
+        usual = VLLM_CHAT_FLAGS if str(model).startswith("vllm/") else {}
+        host = model.model_args.get("host", LOOPBACK)
+        api.server_args = server_flags("vllm", usual | given) | {"host": host}
+
+
+def prepare_hf(model: Model) -> None:
+    """Undo what a model's repository sets, unless a model argument asks for it."""
+    api: Any = model.api
+    network, arguments = api.model, model.model_args
+    if "generation_config" not in arguments:
+        plain, own = import_module("transformers").GenerationConfig, network.generation_config
+        if type(own) is not plain:
+            raise InputError(
+                f"{model} has sampling settings of its own kind, which can't be turned off; to "
+                "audit it with them, pass -M generation_config=auto"
+            )
+        # Its penalties would apply to the prompt's tokens too.
+        network.generation_config = plain(**{name: getattr(own, name) for name in _SPECIAL_TOKENS})
+        vars(api).pop("repo_config", None)  # Inspect's record of the settings, from an earlier call
+    precision_chosen = arguments.keys() & {"dtype", "torch_dtype"}
+    quantized = getattr(network, "is_quantized", False)
+    if network.device.type == "cpu" and not precision_chosen and not quantized:
+        network.float()  # half precision is several times slower on a CPU

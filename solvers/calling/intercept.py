@@ -1,0 +1,64 @@
+"""Stand between Inspect and a provider, so that every command gets the same safe calls.
+
+This is the one place where we replace something of Inspect's: the `generate` method of the
+provider object of a model that we call. Inspect has no public way to see a call's merged settings,
+to unset one that the task set, or to change an error before it is logged and printed.
+"""
+
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any
+from weakref import WeakSet
+
+from inspect_ai.model import GenerateConfig, Model, ModelAPI
+
+from fairdraw.solvers.calling.engines import ENGINES, prepare_hf, prepare_vllm_start
+from fairdraw.solvers.calling.leaks import redact_error, redact_logging, redact_result
+from fairdraw.solvers.calling.providers import is_hf, neutral_settings, provider_of
+from fairdraw.solvers.calling.request import current_request
+
+_INTERCEPTED = WeakSet[ModelAPI]()
+
+
+def intercept(model: Model) -> None:
+    """Prepare a model's engine, and pass its provider's calls through `_generate` from now on."""
+    api = model.api
+    if api in _INTERCEPTED:
+        return
+    if is_hf(model):
+        prepare_hf(model)
+    redact_logging(model, logging.getLogger("inspect_ai"))
+    send, given_flags = api.generate, dict(getattr(api, "server_args", {}))
+    is_vllm = ENGINES.get(str(model).partition("/")[0]) == "vllm"
+
+    async def generate(**call: Any) -> Any:
+        if is_vllm:
+            prepare_vllm_start(model, given_flags)
+        return await _generate(model, send, **call)
+
+    vars(api)["generate"] = generate
+    _INTERCEPTED.add(api)
+
+
+async def _generate(
+    model: Model, send: Callable[..., Awaitable[Any]], *, config: GenerateConfig, **call: Any
+) -> Any:
+    """Send one call with our settings, and take the keys out of any failure."""
+    request = current_request.get()
+    if request:  # or another solver is calling the same model
+        # The call's event holds this same object, so the log shows what was added.
+        for name, value in neutral_settings(model, config, "logprobs" in request.config).items():
+            setattr(config, name, value)
+        config = config.model_copy(update=dict.fromkeys(request.without))
+        if is_hf(model) and config.temperature == 0:
+            # Transformers rejects temperature 0; keeping only the likeliest token means the same.
+            config = config.model_copy(update={"temperature": 1.0, "top_k": 1})
+        if provider_of(model).takes_max_retries and "max_retries" not in model.model_args:
+            model.api.client.max_retries = 0  # type: ignore[attr-defined]  # we do the retrying
+    try:
+        result = await send(config=config, **call)
+    except Exception as error:
+        redact_error(model, config, error)
+        raise
+    redact_result(model, config, result)
+    return result

@@ -1,0 +1,87 @@
+"""Take the keys out of a provider's failure, before Inspect logs or prints it.
+
+Errors are changed in place, since Inspect and we go by their types to decide on a retry. A reply
+that is no failure is left alone, since changing it could change a draw.
+"""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from weakref import WeakSet
+
+from inspect_ai.event import ModelEvent
+from inspect_ai.log import transcript
+from inspect_ai.model import GenerateConfig, Model, ModelOutput, active_model_event_id
+from pydantic import BaseModel
+
+from fairdraw.redaction import redacted, secrets_in
+
+_CALLED = WeakSet[Model]()
+
+
+def redact_result(model: Model, config: GenerateConfig, result: Any) -> None:
+    """Redact what a provider's `generate` returned, if it stands for a failure."""
+    output, call = result if isinstance(result, tuple) else (result, None)
+    answered = isinstance(output, ModelOutput) and output.choices and not output.error
+    if answered and not (call and call.error):
+        return
+    redact = partial(redacted, also=_secrets(model, config))
+    _redact(output, redact, set())
+    if call:
+        call.response = _redact(call.response, redact, set())
+
+
+def redact_error(model: Model, config: GenerateConfig, error: Exception) -> None:
+    """Redact an error that a provider raised, its causes, and the response in the call's event."""
+    redact = partial(redacted, also=_secrets(model, config))
+    _redact(error, redact, set())
+    for event in transcript().events:
+        if isinstance(event, ModelEvent) and event.uuid == active_model_event_id() and event.call:
+            event.call.response = _redact(event.call.response, redact, set())
+
+
+def redact_logging(model: Model, logger: logging.Logger) -> None:
+    """Redact what `logger` and those below it report, such as the failure of a batch."""
+    _CALLED.add(model)
+    for handler in logger.handlers:
+        handler.addFilter(_redact_record)
+
+
+def _redact_record(record: logging.LogRecord) -> bool:
+    if record.levelno >= logging.INFO:  # below it, each call is traced, and its error is redacted
+        known = [secret for model in _CALLED for secret in _secrets(model, model.config)]
+        message = record.getMessage()
+        if (safe := redacted(message, known)) != message:
+            record.msg, record.args = safe, ()
+    return True
+
+
+def _secrets(model: Model, config: GenerateConfig) -> list[str]:
+    """The secrets that a model was given outside the environment."""
+    given = {
+        "api_key": getattr(model.api, "api_key", None),
+        "base_url": model.api.base_url,
+        "arguments": model.model_args,
+        "extra_headers": config.extra_headers,
+        "extra_body": config.extra_body,
+    }
+    return list(secrets_in(given))
+
+
+def _redact(value: Any, redact: Callable[[str], str], seen: set[int]) -> Any:
+    """`value` with all its text redacted. Errors and Inspect's objects are changed in place."""
+    if isinstance(value, str):
+        safe = redact(value)
+        return value if safe == value else safe  # a status may be an enum of strings
+    if type(value) is dict:
+        return {name: _redact(each, redact, seen) for name, each in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(_redact(each, redact, seen) for each in value)
+    if isinstance(value, BaseException | BaseModel) and id(value) not in seen:
+        seen.add(id(value))
+        vars(value).update(_redact(vars(value), redact, seen))
+        if isinstance(value, BaseException):
+            value.args = _redact(value.args, redact, seen)
+            _redact([value.__cause__, value.__context__], redact, seen)
+    return value
