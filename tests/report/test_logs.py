@@ -63,11 +63,13 @@ def test_a_damaged_or_foreign_log_is_named_and_skipped(server, evaluate, fairdra
     foreign = inspect_ai.Task([Sample("Hi")], name="greeting")
     inspect_ai.eval(foreign, model, log_dir="logs", display="none")
     run = fairdraw("report logs --json")
-    assert (run.exit_code, draws(run)) == (0, [10])
+    assert (run.exit_code, draws(run)) == (3, [10])
     damaged, other = run.json["notes"]
     assert "cut.eval: it is damaged" in damaged
     assert "greeting" in other
     assert "not a fairdraw log" in other
+    log.with_stem(f"{log.stem}cut").unlink()
+    assert fairdraw("report logs").exit_code == 0  # another suite's log is no failure
 
 
 def test_the_gate_never_passes_over_a_damaged_log(evaluate, fairdraw):

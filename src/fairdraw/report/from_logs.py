@@ -32,7 +32,7 @@ def report_on(logs: Logs, notes: Sequence[str] = ()) -> Report:
     return Report(
         results,
         notes=[*notes, *logs.skipped, *logs.unfinished.values()],
-        incomplete=bool(logs.unfinished or logs.failures or lacking),
+        incomplete=bool(logs.unfinished or logs.failures or logs.unread or lacking),
         unread=bool(logs.unread),
         exhibits=[item for study in sorted(logs.studies) for item in exhibits(study, results)],
         claims=[table for study in sorted(logs.studies) for table in claims_of(study, results)],

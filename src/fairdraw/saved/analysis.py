@@ -158,6 +158,7 @@ def analyze_files(
     return Report(
         mark_swept_columns(results, query.by, params),
         list(dict.fromkeys(map(str, notes))),
+        incomplete=any(result.reader.failed for result in results if result.reader),
         unread=any(isinstance(note, LeftOut) for note in notes),
         exhibits=[
             t for r, own in zip(results, rows_of, strict=True) for t in advice_tables(r, own)
