@@ -22,7 +22,7 @@ CASES = {
     "seed_string": ("coin_flip", {}, "<answer>no</answer>", "no"),
     "shuffled": ("quiz", {"choices": 2}, QUESTION, "{'question': 'Which is it?'"),
     "avoid_recent": ("open_ended", {"at_least": 5}, "otter", "otter"),
-    "candidates": ("open_ended", {"at_least": 5}, "otter\notter\notter", "otter"),
+    "candidates": ("open_ended", {"at_least": 5}, "otter\nstoat", ("otter", "stoat")),
 }
 
 
