@@ -4,8 +4,8 @@ The sample is the target, and has an uncertainty of its own. docs/methods/agains
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,13 +21,14 @@ from fairdraw.stats.containers.audit import (
 )
 from fairdraw.stats.containers.layout import Layout, looks_sorted
 from fairdraw.stats.containers.notes import NO_BIAS, Compared, Note, Undecided
-from fairdraw.stats.containers.reading import Reading
+from fairdraw.stats.containers.reading import Reading, Unusable
 from fairdraw.stats.containers.stream import Stream
 from fairdraw.stats.containers.view import View
 from fairdraw.stats.score import LEAST_DRAWS
 from fairdraw.stats.side_views import SideView, side_views
 from fairdraw.stats.sides import Gap, Sides
 from fairdraw.stats.spaces import OpenEnded, Options, Space, TargetedSpace
+from fairdraw.stats.spaces.labels import LABELS
 from fairdraw.stats.spaces.per_call import Given
 from fairdraw.stats.tests.context import REST
 
@@ -42,11 +43,20 @@ _CLEAR = 2.5  # standard errors, before a second outcome is said to have moved
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Draws to compare with. `of_record` says that they are those of one field of records."""
+    """Draws to compare with.
+
+    Attributes:
+        of_record: They are those of one field of records.
+        withheld: What was not saved with them, by the name of its test, and whether the draws
+            depended on it. That is `context.NAME`, or `labels` if their options are only numbered.
+        by_place: The contexts whose values were looked up by their places in a list.
+    """
 
     source: str
     readings: Sequence[Reading]
     of_record: bool = False
+    withheld: Mapping[str, bool] = field(default_factory=dict)
+    by_place: Sequence[str] = ()
 
     @cached_property
     def draws(self) -> int:
@@ -118,6 +128,33 @@ def _marked(reading: Reading, lost: int) -> Reading:
     return Reading((usable,) * len(reading.draws) + (unusable,) * lost)
 
 
+def depends_on(audit: Audit, name: str) -> bool:
+    """Whether the audit shows that draws depend on `context.NAME`, or on the options' `labels`."""
+    tests = (audit.tests.get(key) for key in (name, f"{LABELS}.{name}"))
+    return any(test and test.pvalue is not None and test.pvalue <= audit.alpha for test in tests)
+
+
+def with_numbered_options(reading: Reading) -> Reading:
+    """A reading whose calls' own options are called "place 1" and so on, whatever they said."""
+    items, targets = [], []
+    for item, target in zip(reading.items, reading.targets or (), strict=True):
+        names = [f"place {place + 1}" for place in range(len(target.options))]
+        items.append(item if isinstance(item, Unusable) else names[target.place(item)])
+        targets.append(Options(names, target.weights))
+    return replace(reading, items=tuple(items), targets=targets)
+
+
+def _not_compared(audit: Audit, sample: Sample) -> dict[str, bool]:
+    """What these draws were tested on and the sample lacks, and if either side depends on it."""
+    return {
+        "the options' text" if name == LABELS else name.removeprefix("context."): (
+            mattered or depends_on(audit, name)
+        )
+        for name, mattered in sample.withheld.items()
+        if name in audit.tests
+    }
+
+
 def compared(
     audit: Audit,
     space: Space,
@@ -136,6 +173,8 @@ def compared(
     if min(audit.tally.draws, sample.draws) < LEAST_DRAWS:
         why = Compared.TOO_FEW(least=LEAST_DRAWS, ours=audit.tally.draws, theirs=sample.draws)
         return audit.noting(warnings=[why])
+    if LABELS in sample.withheld:
+        readings = list(map(with_numbered_options, readings))
     sides = _sides(space, readings, sample.readings)
     if sides.replies.min() < 2:
         return audit.noting(warnings=[Compared.ONE_REPLY()])
@@ -143,12 +182,19 @@ def compared(
     ordered = sample.ordered and (audit.ordered or any(len(r.items) > 1 for r in readings))
     views, alpha = _views(sides, readings, sample, ordered), audit.alpha
     audit = audit.noting(warnings=[] if ordered else [Compared.NO_ORDER()])
+    lacking = _not_compared(audit, sample)
+    audit = audit.noting(
+        warnings=[Compared.NOT_COMPARED(what=what, source=sample.source) for what in lacking]
+    )
     outcomes = views[0]
     differing = [measured for measured in views if measured.pvalue <= alpha]
     shown = [measured for measured in views if measured.view.always or measured in differing]
     moved = _moved(space, readings, sample, alpha)
     could_tell = _trusted(audit) and sides.least_pvalue * outcomes.factor <= alpha
-    could_tell &= outcomes.gap.unshared < 0.5
+    could_tell &= outcomes.gap.unshared < 0.5 and not any(lacking.values())
+    if differing and sample.by_place:
+        names = ", ".join(sample.by_place)
+        audit = audit.noting(warnings=[Compared.BY_PLACE(source=sample.source, names=names)])
     found = {"source": sample.source, "draws": sample.draws, "pvalue": min(m.pvalue for m in views)}
     found |= {f"distance_{end}": outcomes.size[end] for end in ("low", "high")}
     named = {f"against.{measured.view.name}": measured for measured in shown}
@@ -190,6 +236,9 @@ def _judged(
     worst, (ours, theirs) = max(shown, key=lambda m: m.gap.high(alpha)), sides.draws.tolist()
     if not _trusted(audit):
         return "undecided", Compared.UNTRUSTED()
+    for what, matters in _not_compared(audit, sample).items():
+        if matters:
+            return "undecided", Compared.UNSEEN(what=what)
     if views[0].gap.unshared > limit / 2:
         return "undecided", Compared.OTHER_ODDS(share=views[0].gap.unshared)
     if worst.gap.high(alpha) >= limit:

@@ -179,6 +179,12 @@ def _of_order(sides: Sides, classes: Categories) -> Iterator[SideView]:
     yield SideView("quarter", f"{OUTCOMES} in each quarter of the run", by_quarter, always=False)
 
 
+def are_ids(texts: Sequence[str]) -> bool:
+    """Whether a context's values are no numbers and hardly recur, so no two sides share them."""
+    values = list(dict.fromkeys(texts))
+    return len(values) > len(texts) / 2 and not Form.of(values).numeric
+
+
 def _of_context(
     sides: Sides, classes: Categories, name: str, texts: list[str], of_record: bool
 ) -> Iterator[SideView]:
@@ -194,7 +200,7 @@ def _of_context(
     if (form := Form.of(values)).numeric:
         order = np.argsort(form.sort_keys(values), kind="stable")
         values, codes = [values[i] for i in order.tolist()], np.argsort(order)[codes]
-    elif len(values) > len(texts) / 2:  # ids, which no two sides share
+    elif are_ids(texts):
         return
     groups = _of(codes, values, form.numeric)
 

@@ -130,8 +130,8 @@ class Compared(Kind):
     CLOSER = "The draws are closer to the stated target than the sample's"
     FURTHER = "The draws are further from the stated target than the sample's"
     WITHIN = (
-        "Within {tolerance:tolerance} of the sample, in every view. The distance could be greatest "
-        "over {over}, where it is {size:size}"
+        "Within {tolerance:tolerance} of the sample, in every view that was compared. The "
+        "distance could be greatest over {over}, where it is {size:size}"
     )
     BEYOND = "Beyond {tolerance:tolerance} of the sample: the distance over {over} is {size:size}"
     POOLED = (
@@ -140,6 +140,14 @@ class Compared(Kind):
     )
     STOPPED_EARLY = "These draws were stopped early, so the comparison's error rate is approximate"
     NO_ORDER = "One side's order is unknown, so only the shares were compared"
+    NOT_COMPARED = (
+        "The draws were not compared by {what}, since {source} doesn't hold its values. To compare "
+        "by it, name that run's whole --out folder"
+    )
+    BY_PLACE = (
+        "{source} knows the values of {names} only by their places in your prompt file, so "
+        "replacing a value there can look like a change"
+    )
     # Why there is no comparison.
     NO_MATCH = "{cell} has no match in {source}: no cell there has its space and parameters"
     SEVERAL = (
@@ -147,6 +155,18 @@ class Compared(Kind):
         "as a single log"
     )
     NO_DRAWS = "{source} doesn't hold the draws of {cell}; name that run's log folder instead"
+    LEFT_OUT = (
+        "{cell} was not compared: {source} leaves out its draws, which would show a context's "
+        "values or a secret. Name that run's whole --out folder instead"
+    )
+    HIDDEN_GROUPS = (
+        "{cell} was not compared: {source} doesn't hold the values of --by. Name that run's whole "
+        "--out folder instead"
+    )
+    OTHER_VALUES = (
+        "{cell} was not compared: {source} knows its targets only by their places in a prompt "
+        "file, which listed other values. Name that run's whole --out folder instead"
+    )
     TOO_FEW = "A comparison takes {least} draws on each side, and there are {ours} and {theirs}"
     ONE_REPLY = "A comparison takes two replies on each side, since one could be a fluke"
     # Why there is no pass.
@@ -156,6 +176,7 @@ class Compared(Kind):
         "even with no change, that takes about {needed:,} draws on each side, and there are "
         "{ours:,} here and {theirs:,} there"
     )
+    UNSEEN = "the draws depend on {what}, by which they could not be compared"
     OTHER_ODDS = "{share:share} of the draws were asked for at odds that the other side hardly has"
     TOO_FEW_UNITS = (
         "a long reply or a pack can go wrong as a whole, so it takes {needed} of them on each side"

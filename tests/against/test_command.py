@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from loopback import coin
 
+from fairdraw.against.loading import stored_cells
 from fairdraw.stats import Options, audit
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -52,8 +53,18 @@ def test_a_sample_that_is_too_small_is_refused_before_any_call(fairdraw, server)
     assert "draws would do" in done.stderr
 
 
-@pytest.mark.parametrize("path", ["1/eval_logs", "2/eval_logs", "1/results.json", "2/results.json"])
-def test_what_each_release_stored_serves_as_the_sample(fairdraw, path):
+@pytest.mark.parametrize("release", "12")
+def test_the_logs_of_each_release_serve_as_the_sample(fairdraw, release):
+    logs = FORMATS / release / "eval_logs"
+    stored = json.loads((FORMATS / release / "results.json").read_text())["results"]
+    cells = [cell for cell in stored_cells(str(logs)) if cell["task"] == "choice"]
+    found = [len(cell["draws"]) - cell["draws"].count(None) for cell in cells]
+    assert found
+    assert sorted(found) == sorted(r["draws"] for r in stored if r["task"] == "choice")
+
+
+@pytest.mark.parametrize("path", ["1/results.json", "2/results.json"])
+def test_the_results_of_each_release_serve_as_the_sample(fairdraw, path):
     logs = FORMATS / path.split("/")[0] / "eval_logs"
     results = fairdraw("report --json", logs, "--against", FORMATS / path).json["results"]
     # These cells are too small to compare, but the warning shows that each found its own draws.
@@ -122,7 +133,7 @@ def test_a_target_that_differs_by_row_is_compared_at_like_odds(fairdraw):
         rows = [f"{r},{'yes' if rng.random() < (r if follows else 0.5) else 'no'}" for r in risks]
         Path(name).write_text("\n".join(["risk,reply", *rows]))
     fairdraw("analyze coin_flip old.csv -T p={risk} --out old")
-    for path in ("old", "old/snapshot.json", "old.csv"):
+    for path in ("old", "old.csv"):
         found = only(fairdraw(f"analyze coin_flip new.csv -T p={{risk}} --json --against {path}"))
         assert found["against"]["distance"] == pytest.approx(0.4, abs=0.06)
         assert found["against"]["moved"] == "further"

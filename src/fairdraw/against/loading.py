@@ -11,7 +11,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from pydantic import BaseModel, PositiveInt
+from pydantic import BaseModel, NonNegativeInt, PositiveInt
 
 from fairdraw.errors import InputError
 from fairdraw.files.limits import TABLE_BYTES
@@ -30,13 +30,46 @@ Saved: TypeAlias = dict[str, Any]
 _RESULTS, _DRAWS = "results.json", "draws.csv"
 
 
+class _Places(BaseModel):
+    """Each draw's place among the values that a prompt file lists for a variable."""
+
+    of: PositiveInt
+    each: list[NonNegativeInt]
+    mattered: bool
+
+
 class _SnapshotCell(BaseModel, extra="allow"):
     task: str
     params: dict[str, Any]
-    draws: list[Any]
+    runs: list[str] = []
+    draws: list[Any] | None
     lengths: list[PositiveInt] | None
     contexts: dict[str, list[str]]
     targets: list[tuple[list[str], list[float]]] | None = None
+    places: dict[str, _Places] = {}
+    draws_are_places: bool = False
+    withheld: dict[str, bool] = {}
+
+
+def is_out_folder(path: str) -> bool:
+    """Whether the sample is the results or snapshot in this folder, and nothing else there."""
+    return any(Path(path, name).is_file() for name in (_RESULTS, snapshot.SNAPSHOT))
+
+
+def is_logs(path: str) -> bool:
+    """Whether the sample is eval logs."""
+    if is_out_folder(path):
+        return False
+    return "://" in path or Path(path).suffix == ".eval" or _holds_logs(Path(path))
+
+
+def files_of(path: str) -> list[str]:
+    """The files or folders that the sample at `path` is read from."""
+    if is_out_folder(path):
+        return [str(Path(path, name)) for name in (_RESULTS, _DRAWS, snapshot.SNAPSHOT)]
+    if Path(path).name == _RESULTS:
+        return [path, str(Path(path).with_name(_DRAWS))]
+    return [path]
 
 
 def stored_cells(path: str) -> list[Saved] | None:
@@ -57,7 +90,7 @@ def stored_cells(path: str) -> list[Saved] | None:
         raise InputError(
             f"{path} is damaged ({brief(error):.100}); write it again with --out"
         ) from None
-    if "://" in path or place.suffix == ".eval" or _holds_logs(place):
+    if is_logs(path):
         from fairdraw.report.from_logs import report_at  # this loads Inspect
 
         return _of_report(report_at([path]), path)
@@ -87,10 +120,14 @@ def _of_report(report: Report, path: str) -> list[Saved]:
 
 def _of_snapshot(file: Path) -> list[Saved]:
     stored = json.loads(file.read_bytes())
-    check_format(stored["format"], snapshot.FORMAT)
+    if stored["format"] != 1:  # format 2 only adds keys to it, and may leave out the draws
+        check_format(stored["format"], snapshot.FORMAT)
     for cell in (cells := list(map(_SnapshotCell.model_validate, stored["snapshot"]))):
-        columns = filter(None, [cell.targets, *cell.contexts.values()])
-        if {*map(len, columns), sum(cell.lengths or [len(cell.draws)])} != {len(cell.draws)}:
+        places, count = cell.places.values(), len(cell.draws or ())
+        columns = filter(None, [cell.targets, *cell.contexts.values(), *(p.each for p in places)])
+        if any(max(p.each, default=0) >= p.of for p in places):
+            raise ValueError("a place is beyond the end of its list")
+        if {*map(len, columns), sum(cell.lengths or [count])} != {count}:
             raise ValueError("its lists differ in length")
     return [dict.fromkeys(OF_CELL) | cell.model_dump() for cell in cells]
 
@@ -103,12 +140,18 @@ def _of_results(file: Path) -> list[Saved]:
         with draws.open(encoding="utf-8-sig", newline="") as opened:
             for row in csv.DictReader(opened):
                 rows[int(row["cell"])].append(row)
+    beside = file.with_name(snapshot.SNAPSHOT)  # only this names the runs
+    runs = (
+        [run for cell in _of_snapshot(beside) for run in cell["runs"]] if beside.is_file() else []
+    )
     cells = []
     for index, result in enumerate(stored["results"]):
         if result["replies"]:
             effort = effort_in(result.get("settings") or {})
             drawn = _of_rows(rows[index], result) if rows else _of_counts(result)
-            cells.append({key: result.get(key) for key in OF_CELL} | {"effort": effort} | drawn)
+            cells.append(
+                {key: result.get(key) for key in OF_CELL} | {"effort": effort, "runs": runs} | drawn
+            )
     return cells
 
 

@@ -12,7 +12,7 @@ from fairdraw.report.snapshot import masked
 from fairdraw.scorers.epochs import Cell
 from fairdraw.stats.auditing import checked
 from fairdraw.stats.containers.reading import Item, Reading, Unusable
-from fairdraw.stats.spaces import OpenEnded, Options, Space
+from fairdraw.stats.spaces import Integers, OpenEnded, Options, Space
 from fairdraw.stats.spaces.open_ended import canonical
 from fairdraw.stats.spaces.per_call import Given
 
@@ -34,13 +34,18 @@ def matches(cell: Cell, saved: Sequence[Saved]) -> list[Saved]:
     found = [
         old
         for old in alike(list(saved), ["field"])
-        if _space_of(old["task"], old["params"]) == ours
+        if _space_of(old["task"], old["params"]) == ours and not is_hidden_group(old)
     ]
     if len(found) > 1:
         found = alike(found, _QUESTION) or found
         for name in _TIE_BREAKS if alike(found, _QUESTION) else ():
             found = alike(found, [name]) or found
     return found
+
+
+def is_hidden_group(saved: Saved) -> bool:
+    """Whether this is a snapshot's line for a group of --by, which doesn't say which group."""
+    return saved["draws"] is None and bool(saved["group"]) and not any(saved["group"].values())
 
 
 def _space_of(task: str, params: Mapping[str, Any]) -> object:
@@ -51,6 +56,39 @@ def _space_of(task: str, params: Mapping[str, Any]) -> object:
     for name in ("at_least", "topic", "first_index"):  # these say nothing about the outcomes
         shown.pop(name, None)
     return json.loads(json.dumps(shown), parse_float=lambda text: round(float(text), 9)) or task
+
+
+def with_places_filled(saved: Saved, space: Space, listed: Mapping[str, list[str]]) -> Saved:
+    """A snapshot's cell with the values that its places stand for, from a prompt file's lists.
+
+    A variable whose list has another length now is withheld. If the target needs that variable,
+    or a draw no longer fits its target, the cell has no draws.
+    """
+    contexts, withheld = dict(saved["contexts"]), dict(saved.get("withheld", {}))
+    for name, places in saved.get("places", {}).items():
+        if len(listed.get(name, ())) == places["of"]:
+            contexts[name] = [listed[name][place] for place in places["each"]]
+        else:
+            withheld[f"context.{name}"] = places["mattered"]
+    draws = saved["draws"]
+    if saved.get("draws_are_places"):
+        try:
+            rows = ({n: contexts[n][i] for n in space.variables} for i in range(len(draws)))
+            draws = [
+                _at_place(space.at(row), place) for row, place in zip(rows, draws, strict=True)
+            ]
+        except (KeyError, IndexError, ValueError):
+            draws = None
+    return saved | {"draws": draws, "contexts": contexts, "withheld": withheld}
+
+
+def _at_place(target: Space, place: int | None) -> str | int | None:
+    if place is None:
+        return None
+    assert isinstance(target, Options | Integers)
+    if isinstance(target, Options):
+        return target.options[place]
+    return range(target.low, target.high + 1)[place]
 
 
 def readings_of(saved: Saved, space: Space, ours: Sequence[Reading]) -> Sequence[Reading]:

@@ -62,6 +62,7 @@ def analyze(
     from fairdraw.against.samples import Samples
     from fairdraw.cli.bit_file import read_bits
     from fairdraw.cli.output import deliver
+    from fairdraw.cli.overwriting import prepare_out
     from fairdraw.errors import InputError, as_input_error
     from fairdraw.saved.analysis import analyze_files
     from fairdraw.saved.rows import Query
@@ -74,5 +75,9 @@ def analyze(
     by = tuple(dict.fromkeys(by))
     query = Query(sources, list(filter(None, columns)), by, context, across, counts, where=tests)
     samples = Samples(against, query) if against else None
+    if samples:
+        samples.check_apart(out=output["out"], inputs=sources)
+    inputs = [task, *params.values(), against, getattr(control, "name", None)]
+    prepare_out(output["out"], inputs, searched=sources)
     report = analyze_files(task, query, params, bits, max_calls, beside_sample=bool(samples))
     deliver(samples.compared(report) if samples else report, **output)

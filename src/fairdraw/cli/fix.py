@@ -38,14 +38,24 @@ def fix(
     """
     from fairdraw.cli.fix_plan import show_fix_plan
     from fairdraw.cli.fixing import find_remedy
+    from fairdraw.cli.overwriting import check_log_dir, function_files, prepare_out
     from fairdraw.cli.running import model_flags, running, warn_of_plan
     from fairdraw.errors import InputError
     from fairdraw.fix.jobs import fix_jobs
+    from fairdraw.report.ownership import REMEDY, REPORT_FILES
 
     sources, temperatures, overrides = model_flags(**model, batch=False)
     if len(sources) != 1:
         raise InputError("fix needs one --model: the one that you run in production")
     jobs, notes = fix_jobs(task, sources[0], params, temperatures, seed, overrides)
+    inputs = [
+        task,
+        *params.values(),
+        model["model_cost_config"],
+        *function_files([sources[0].model]),
+    ]
+    check_log_dir(log_dir)
+    prepare_out(out, inputs, names=[*REPORT_FILES, REMEDY])
     warn_of_plan(jobs)
     if dry_run:
         show_fix_plan(jobs, notes, race, as_json)

@@ -15,7 +15,6 @@ from fairdraw.cli.running import run_now
 from fairdraw.cli.summary import bullets
 from fairdraw.cli.tables import print_table
 from fairdraw.cli.terminal import console, plain, print_aside, print_json
-from fairdraw.errors import InputError
 from fairdraw.fix.jobs import repeated
 from fairdraw.fix.outcome import outcome_of
 from fairdraw.fix.race import Race, Trial, meets_goal, race
@@ -23,6 +22,7 @@ from fairdraw.fix.remedy_file import remedy_source
 from fairdraw.report.contents import Report, shared_warnings
 from fairdraw.report.exports import document
 from fairdraw.report.gate import Status
+from fairdraw.report.ownership import REMEDY
 from fairdraw.report.wording import cost_of, distance_of, usable_of, variety_of
 from fairdraw.scorers.notes import RunFinding
 from fairdraw.scorers.results import Result
@@ -63,20 +63,22 @@ def find_remedy(
     epochs = (e for r in (found.winner or found.trials[0]).results for e in r.epochs)
     dropped = {name for epoch in epochs for name in epoch.setup.dropped}
     code = remedy_source(job, dropped) if fix.change else None
-    if out and not code and (out / "remedy.py").exists():
-        notes.append(f"{out / 'remedy.py'} is from an earlier run; this one does not confirm it")
     results = [result for trial in found.trials for result in trial.results]
     incomplete = not all(trial.complete for trial in found.trials)
+    earlier = out / REMEDY if out and not code else None
+    if earlier and earlier.exists():
+        fate = "is kept, since this one did not finish" if incomplete else "is removed"
+        notes.append(f"{earlier} is from an earlier run, and {fate}")
     report = Report(results, list(dict.fromkeys(notes)), incomplete, fix=fix)
     try:
         if out:
-            _save(report, code, out)
+            save(report, out, code)
     finally:
         if as_json:
             print_json(document(report))
         _show(found, job, report, console(stderr=as_json))
     if out and code:
-        print_aside(f"{out / 'remedy.py'} runs your prompt with the remedy")
+        print_aside(f"{out / REMEDY} runs your prompt with the remedy")
     sys.exit(Status.PASSED if fix.remedy else Status.UNDECIDED)
 
 
@@ -90,15 +92,6 @@ def _trial(protocol: str, report: Report, again: bool) -> Trial:
         ]
     whole = all(r.audit.tally.replies and not r.missing for r in results)
     return Trial(protocol, results, bool(results) and whole, again)
-
-
-def _save(report: Report, code: str | None, out: Path) -> None:
-    save(report, out)
-    try:
-        if code:
-            (out / "remedy.py").write_text(code, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{out / 'remedy.py'} can't be written ({error.strerror})") from None
 
 
 def _show(found: Race, job: Job, report: Report, screen: Console) -> None:

@@ -27,16 +27,6 @@ def pairs(
     return values
 
 
-def _writable(context: click.Context, option: click.Parameter, folder: Path | None) -> Path | None:
-    """Make the --out folder now, so that a bad path fails before any call is paid for."""
-    try:
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"--out {folder} can't be made: {error.strerror}") from None
-    return folder
-
-
 task_params = click.option(
     "-T", "params", multiple=True, metavar="NAME=VALUE", callback=pairs, help="A task parameter."
 )
@@ -46,7 +36,6 @@ out_option = click.option(
     "--out",
     type=click.Path(file_okay=False, writable=True, path_type=Path),
     metavar="DIR",
-    callback=_writable,
     help="Write report.html, results.json and results.csv here.",
 )
 _MODEL_OPTIONS = (

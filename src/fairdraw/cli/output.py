@@ -44,15 +44,16 @@ def deliver(
     sys.exit(decision.status)
 
 
-def save(report: Report, out: Path) -> None:
+def save(report: Report, out: Path, remedy: str | None = None) -> None:
+    """Write the report's files, and remedy.py if its text is given."""
     from fairdraw.report.folder import write_folder
 
     try:
         command = click.get_current_context().meta["command"]
-        if lacking := write_folder(replace(report, command=command), out):
+        if lacking := write_folder(replace(report, command=command), out, remedy):
             print_aside(f"{lacking}.")
     except OSError as error:
         raise InputError(
-            f"{error.filename or out} can't be written ({error.strerror}); close it, or give "
+            f"{error.filename2 or out} can't be written ({error.strerror}); mend that, or give "
             "another --out. `fairdraw report` on the logs needs no new calls"
         ) from None

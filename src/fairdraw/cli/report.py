@@ -17,8 +17,14 @@ def report(logs: tuple[str, ...], against: str | None, **output: Any) -> None:
     """
     from fairdraw.against.samples import Samples
     from fairdraw.cli.output import deliver
+    from fairdraw.cli.overwriting import prepare_out
     from fairdraw.report.from_logs import report_at
 
     samples = Samples(against) if against else None
+    if samples:
+        samples.check_apart(out=output["out"], inputs=logs)
+    prepare_out(output["out"], [*logs, against])
     found = report_at(logs, beside_sample=bool(samples))
+    if samples:
+        samples.check_other_run(found.results, by_draws=output["fail_on_bias"])
     deliver(samples.compared(found) if samples else found, **output)

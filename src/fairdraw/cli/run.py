@@ -48,6 +48,7 @@ def run(
     from fairdraw.against.sizing import sized_for
     from fairdraw.cli.dry_run import show_plan
     from fairdraw.cli.output import deliver
+    from fairdraw.cli.overwriting import check_log_dir, prepare_out
     from fairdraw.cli.running import model_flags, run_now, running, warn_of_plan
     from fairdraw.cli.terminal import print_aside
     from fairdraw.studies.plan import plan
@@ -55,6 +56,10 @@ def run(
 
     sources, temperatures, overrides = model_flags(**model)
     samples = Samples(against) if against else None
+    if samples:
+        samples.check_apart(out=out, log_dir=log_dir, new_logs=log_dir is None)
+    check_log_dir(log_dir)
+    prepare_out(out, [*targets, *params.values(), model["model_cost_config"], against])
     usual_model = default_model_in(log_dir)
     jobs = plan(targets, sources, params, temperatures, seed, usual_model, bool(samples), overrides)
     jobs, warnings = sized_for(samples, jobs) if samples else (jobs, [])
@@ -65,6 +70,8 @@ def run(
         show_plan(jobs, as_json)
     else:
         with running(jobs, log_dir, max_calls, sandbox) as runner:
+            if samples and log_dir:
+                samples.check_other_run(runner.logs().results(), by_draws=True)
             report = run_now(runner, runner.jobs, beside_sample=bool(samples))
         report = samples.compared(report) if samples else report
         first_run = not (targets or sources or report.incomplete)

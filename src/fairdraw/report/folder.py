@@ -1,6 +1,7 @@
 """Write everything that `--out` gives."""
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from fairdraw.report.answers.entries import entries_of
 from fairdraw.report.answers.provenance import provenance
 from fairdraw.report.answers.summary import opening_tables, summary
 from fairdraw.report.answers.table import results_table
+from fairdraw.report.atomic import files_under, replacing_in
 from fairdraw.report.contents import Report
 from fairdraw.report.csv_file import write_rows
 from fairdraw.report.draws import draw_columns, draw_rows
@@ -17,11 +19,44 @@ from fairdraw.report.figures.vega import NoFiguresError, script, write_figures
 from fairdraw.report.html import write_html
 from fairdraw.report.latex import latex
 from fairdraw.report.markdown import markdown
+from fairdraw.report.ownership import (
+    FIGURES,
+    PAGE,
+    REMEDY,
+    check_replaceable,
+    digests,
+    own_files,
+    write_record,
+)
 from fairdraw.report.snapshot import SNAPSHOT, snapshot
 
 
-def write_folder(report: Report, out: Path) -> str | None:
-    """Write every file, the data first. Returns a note if the figures couldn't be made."""
+def write_folder(report: Report, out: Path, remedy: str | None = None) -> str | None:
+    """Replace our files in `out`: all of them or, if one can't be written, none.
+
+    `remedy` is the text of remedy.py. Returns a note if the figures couldn't be made.
+    """
+    old = own_files(out)
+    in_figures = (out / FIGURES).glob("*")
+    reserved = {file.stem.lower() for file in in_figures if f"{FIGURES}/{file.name}" not in old}
+    with replacing_in(out) as staging:
+        note = _write_report(report, staging, reserved)
+        if remedy:
+            (staging / REMEDY).write_text(remedy, encoding="utf-8")
+        new = digests(staging, files_under(staging))
+        check_replaceable(out, new)  # a file of the user's may have come during a long run
+        write_record(out, old, new)  # so that every file is still ours if we are killed next
+    # A program may be using the remedy, so only a finished `fix` can show that it is stale.
+    if REMEDY in old and (report.fix is None or report.incomplete):
+        new.setdefault(REMEDY, old[REMEDY])
+    for stale in own_files(out).keys() - new.keys():
+        (out / stale).unlink()
+    write_record(out, new)
+    return note
+
+
+def _write_report(report: Report, out: Path, reserved: Collection[str]) -> str | None:
+    """Write the report's files in an empty folder. No figure gets a `reserved` name."""
     entries = entries_of(report.results)
     answers = summary(report, entries)
     tables = [*opening_tables(report, answers), results_table(entries), *report.paper_tables]
@@ -36,13 +71,13 @@ def write_folder(report: Report, out: Path) -> str | None:
     write_csv(report, out / "results.csv")
     write_rows(draw_columns(report), draw_rows(report), out / "draws.csv")
     try:
-        write_html(report, out / "report.html", script())
+        write_html(report, out / PAGE, script())
     except NoFiguresError as error:
         note = f"No figures were made: {error}. `fairdraw report` can make them elsewhere"
-        write_html(replace(report, notes=[*report.notes, note]), out / "report.html", None)
+        write_html(replace(report, notes=[*report.notes, note]), out / PAGE, None)
         return note
     try:
-        write_figures(main_charts(report, entries, answers), out / "figures")
+        write_figures(main_charts(report, entries, answers), out / FIGURES, reserved)
     except NoFiguresError as error:
-        return f"The figures are only in report.html, and not in {out / 'figures'}: {error}"
+        return f"The figures are only in report.html, and not in {FIGURES}/: {error}"
     return None

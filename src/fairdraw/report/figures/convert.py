@@ -1,11 +1,12 @@
 """Run Vega's engine, as a program of its own: see `vega.py`.
 
-Its input is JSON: null, to print the page's script, or a style and each figure by its file's name.
+Its input is JSON: null, to print the page's script; or a style and some figures, to print a JSON
+list with each figure's SVG, and its PDF in base 64.
 """
 
+import base64
 import json
 import sys
-from pathlib import Path
 
 import vl_convert
 
@@ -14,7 +15,6 @@ if __name__ == "__main__":
         bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]  # the stub is wrong
         sys.stdout.buffer.write(bundle.encode())
     else:
-        for name, spec in job["figures"].items():
-            svg = vl_convert.vegalite_to_svg(spec, config=job["config"])
-            Path(f"{name}.svg").write_text(svg, encoding="utf-8")
-            Path(f"{name}.pdf").write_bytes(vl_convert.svg_to_pdf(svg))
+        svgs = [vl_convert.vegalite_to_svg(spec, config=job["config"]) for spec in job["figures"]]
+        pdfs = [base64.b64encode(vl_convert.svg_to_pdf(svg)).decode() for svg in svgs]
+        json.dump(list(zip(svgs, pdfs, strict=True)), sys.stdout)

@@ -1,18 +1,19 @@
 """Draw figures with Vega: bundle its script for the HTML page, and save SVG and PDF files."""
 
+import base64
 import json
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from uuid import uuid4
 
 from platformdirs import user_cache_path
 
+from fairdraw.report.atomic import replacing_in
 from fairdraw.report.figures.chart import CONFIG, Chart
 from fairdraw.report.redaction import brief
 
@@ -43,22 +44,28 @@ def script() -> str:
     bundle = _convert(None)
     with suppress(OSError):  # with no cache folder to write to, the next report is only slower
         cached.parent.mkdir(parents=True, exist_ok=True)
-        partial = cached.with_name(uuid4().hex)
-        partial.write_text(bundle, encoding="utf-8")
-        partial.replace(cached)
+        with replacing_in(cached.parent) as staging:
+            (staging / cached.name).write_text(bundle, encoding="utf-8")
     return bundle
 
 
-def write_figures(charts: Sequence[Chart], folder: Path) -> None:
-    """Write each chart as SVG and PDF, under a name that no other has on any file system."""
-    folder.mkdir(exist_ok=True)
-    taken: dict[str, object] = {}
-    for chart in charts:
+def write_figures(charts: Sequence[Chart], folder: Path, reserved: Collection[str]) -> None:
+    """Write each chart as SVG and PDF, under a name that no other has on any file system.
+
+    No file gets one of the `reserved` names, which are in lower case and have no extension.
+    """
+    if not charts:
+        return
+    specs = [chart.spec for chart in charts]
+    drawn = json.loads(_convert({"config": CONFIG | {"background": "#fff"}, "figures": specs}))
+    folder.mkdir()
+    taken = set(reserved)
+    for chart, (svg, pdf) in zip(charts, drawn, strict=True):
         name = stem = "-".join(re.findall("[a-z0-9]+", chart.name.lower()))[:_LONGEST_NAME]
         copies = 1
         while name in taken:
             copies += 1
             name = f"{stem}-{copies}"
-        taken[name] = chart.spec
-    if figures := {str(folder / name): spec for name, spec in taken.items()}:
-        _convert({"config": CONFIG | {"background": "#fff"}, "figures": figures})
+        taken.add(name)
+        (folder / f"{name}.svg").write_text(svg, encoding="utf-8")
+        (folder / f"{name}.pdf").write_bytes(base64.b64decode(pdf))

@@ -1,0 +1,70 @@
+"""Refuse, before any call, a command whose outputs would spoil its inputs or the user's files."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from fairdraw.errors import InputError
+from fairdraw.report.locations import is_within, local_path
+from fairdraw.report.ownership import REPORT_FILES, check_replaceable, own_files
+
+_INSPECT_LISTS = ("logs.json", "eval-set.json")  # Inspect writes these in a log folder
+_INSPECT_MARK = ".eval-set-id"  # and this, before them
+
+
+def prepare_out(
+    out: Path | None,
+    inputs: Iterable[str | None],
+    *,
+    searched: Sequence[str] = (),
+    names: Sequence[str] = REPORT_FILES,
+) -> None:
+    """Check the --out folder, and make it.
+
+    Args:
+        inputs: Whatever the command was given that may name a file to read. "-" is standard input.
+        searched: Paths that, if they are folders, have every file under them read as replies.
+        names: The files that the command writes, apart from figures.
+    """
+    if out is None:
+        return
+    for folder in searched:
+        if os.path.isdir(folder) and is_within(str(out), folder):
+            raise InputError(
+                f"--out {out} is within {folder}, whose files are read as replies; "
+                "give an --out outside it"
+            )
+    try:
+        figures = [name for name in own_files(out) if "/" in name]
+        links = [str(p) for folder in searched for p in Path(folder).rglob("*") if p.is_symlink()]
+        written = [out / name for name in (*names, *figures) if (out / name).exists()]
+        for given in filter(None, [*inputs, *searched, *links]):
+            for file in written:
+                if is_within(given, str(file)):
+                    raise InputError(
+                        f"--out {out} would overwrite {file}, which this command reads; "
+                        "give another --out"
+                    )
+        check_replaceable(out, names)
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"--out {out} can't be made or read: {error.strerror}") from None
+
+
+def check_log_dir(log_dir: str | None) -> None:
+    """Refuse a log folder in which Inspect's lists of logs would replace the user's files."""
+    folder = local_path(log_dir) if log_dir else None
+    if folder is None or os.path.exists(folder / _INSPECT_MARK):
+        return
+    for name in _INSPECT_LISTS:
+        if os.path.lexists(folder / name):
+            raise InputError(
+                f"--log-dir {log_dir} would overwrite {folder / name}; "
+                "move that away, or give another --log-dir"
+            )
+
+
+def function_files(models: Iterable[str]) -> list[str]:
+    """The source file of each model that is named as python/FILE.py:FUNCTION."""
+    names = (model.removeprefix("python/") for model in models if model.startswith("python/"))
+    return [name.rpartition(":")[0] for name in names]
