@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from loopback import coin
 
-from fairdraw.against.loading import stored_cells
 from fairdraw.stats import Options, audit
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -51,16 +50,6 @@ def test_a_sample_that_is_too_small_is_refused_before_any_call(fairdraw, server)
     done = fairdraw(f"{RUN} -T tolerance=0.1 --against few.txt")
     assert (done.exit_code, server.requests) == (2, [])
     assert "draws would do" in done.stderr
-
-
-@pytest.mark.parametrize("release", "12")
-def test_the_logs_of_each_release_serve_as_the_sample(fairdraw, release):
-    logs = FORMATS / release / "eval_logs"
-    stored = json.loads((FORMATS / release / "results.json").read_text())["results"]
-    cells = [cell for cell in stored_cells(str(logs)) if cell["task"] == "choice"]
-    found = [len(cell["draws"]) - cell["draws"].count(None) for cell in cells]
-    assert found
-    assert sorted(found) == sorted(r["draws"] for r in stored if r["task"] == "choice")
 
 
 @pytest.mark.parametrize("path", ["1/results.json", "2/results.json"])

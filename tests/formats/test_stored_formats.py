@@ -11,6 +11,9 @@ import pytest
 from inspect_ai.log import read_eval_log
 
 from fairdraw import schema
+from fairdraw.against.samples import Samples
+from fairdraw.report.exports import document
+from fairdraw.report.from_logs import report_at
 from fairdraw.scorers import draws
 
 VERSIONS = sorted(path for path in Path(__file__).parent.iterdir() if path.name.isdigit())
@@ -128,11 +131,17 @@ def test_an_old_study_resumes_in_its_own_logs_with_no_call(fairdraw, folder):
     assert (run.exit_code, "Calls: 0" in run.stderr) == (0, True)
 
 
+def held_against(logs, sample):
+    """The results of comparing logs with what was stored of them, which the command refuses."""
+    report = report_at([str(logs)], beside_sample=True)
+    return document(Samples(str(sample)).compared(report))["results"]
+
+
 @pytest.mark.parametrize("stored", ["results.json", "eval_logs"])
 @each_version
-def test_old_results_and_logs_serve_as_a_sample_with_all_their_draws(fairdraw, folder, stored):
-    run = fairdraw("report --json", folder / "eval_logs", "--against", folder / stored)
-    counted = [result for result in run.json["results"] if result["counts"]]
+def test_old_results_and_logs_serve_as_a_sample_with_all_their_draws(folder, stored):
+    results = held_against(folder / "eval_logs", folder / stored)
+    counted = [result for result in results if result["counts"]]
     assert counted
     for result in counted:
         size, against = result["draws"], result["against"]
@@ -149,10 +158,10 @@ def comparison(result):
 
 
 @pytest.mark.parametrize("stored", ["snapshot.json", "results.json"])
-def test_an_old_snapshot_or_out_folder_compares_as_the_logs_that_it_came_from(fairdraw, stored):
+def test_an_old_snapshot_or_out_folder_compares_as_the_logs_that_it_came_from(stored):
     def compared_with(sample):
-        run = fairdraw("report --json", THIRD / "eval_logs", "--against", THIRD / sample)
-        return {(r["task"], r["prompt"]): comparison(r) for r in run.json["results"]}
+        results = held_against(THIRD / "eval_logs", THIRD / sample)
+        return {(r["task"], r["prompt"]): comparison(r) for r in results}
 
     cells = compared_with(stored)
     assert cells == compared_with("eval_logs")
