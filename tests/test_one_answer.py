@@ -40,7 +40,7 @@ def write_table(path, draws_by_model):
     [
         pytest.param(MILLION, (2 * rng().integers(0, 500_000, 700) + 1).tolist(), marks=disagrees),
         pytest.param(Integers(1, 20), with_favourite(Integers(1, 20), rng(), 600), marks=disagrees),
-        pytest.param(PICKS, nearly_always(237, 300, 1), marks=disagrees),
+        (PICKS, nearly_always(237, 300, 1)),
         (COIN, with_favourite(COIN, rng(), 700, 0.5)),
         (COIN, sticky(COIN, rng(), 700, 0.7)),
         (COIN, fair(COIN, rng(), 1200)),
@@ -84,6 +84,7 @@ def test_a_pair_in_a_report_is_as_far_apart_as_against_says(fairdraw, task, firs
         assert pair[key] == pytest.approx(against[key])
 
 
+@disagrees
 def test_a_source_has_one_distance_in_every_table_and_sentence(fairdraw, tmp_path):
     sources = {"narrow": nearly_always(237, 300, 1), "mild": with_favourite(PICKS, rng(2), 300)}
     write_table("both.csv", sources)

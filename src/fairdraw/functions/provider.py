@@ -1,7 +1,7 @@
 """The `python` model provider: a function of the user's stands in for a model."""
 
 import json
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from inspect import isawaitable
 from itertools import groupby
 from typing import Any
@@ -17,8 +17,10 @@ from inspect_ai.model import (
     modelapi,
 )
 from inspect_ai.tool import ToolCall, ToolChoice, ToolInfo
+from inspect_ai.util import concurrency
 
 from fairdraw.errors import InputError
+from fairdraw.functions.generators import reseed_generators
 from fairdraw.functions.loading import code_version, load_function
 from fairdraw.functions.returned import reply_text
 from fairdraw.paths import follow
@@ -46,6 +48,15 @@ class PythonFunction(ModelAPI):
             raise InputError(f"a python/ function gets only the messages, so leave out the {extra}")
         self._function = load_function(model_name)
         self._version = f"{model_name}@{code_version(model_name)}"
+        self.load_id = uuid4().hex[:8]
+        self._resumed = False
+        self._has_answered = False
+
+    def resume(self) -> None:
+        """Reseed the function's generators, so that it doesn't repeat the draws in the log."""
+        if not self._resumed:
+            self._resumed = True
+            reseed_generators(self._function)
 
     def connection_key(self) -> str:
         return self.model_name
@@ -67,10 +78,16 @@ class PythonFunction(ModelAPI):
             for text in (["\n\n".join(texts)] if role == "user" else texts)
         ]
         try:
-            result = await to_thread.run_sync(self._function, messages)
+            # A plain function may not be thread-safe. An async one only gives its coroutine here.
+            turn = concurrency(f"python/{self.model_name}", 1, visible=False)
+            async with nullcontext() if config.max_connections else turn:
+                result = await to_thread.run_sync(self._function, messages)
             text = reply_text(await result if isawaitable(result) else result)
         except SystemExit as error:
             raise RuntimeError(f"the function exited with {error.code!r}") from error
+        if self._resumed and not self._has_answered:  # it may seed itself on its first call
+            reseed_generators(self._function)
+        self._has_answered = True
         request = current_request.get()
         message = _message(text, (request and request.spec.field) or "", tools)
         output = ModelOutput.from_message(message, "tool_calls" if message.tool_calls else "stop")
