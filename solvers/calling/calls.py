@@ -1,8 +1,9 @@
-"""Make one call: never from the cache, with its own seed, and retried by us unless batched."""
+"""Make one call: never from the cache, with its own seed, and retried only by us."""
 
 import random
 import time
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import anyio
@@ -12,26 +13,22 @@ from inspect_ai.model import GenerateConfig, Model, ModelOutput
 from inspect_ai.util import LimitExceededError
 from tenacity import RetryError
 
+from fairdraw.solvers.calling.batches import check_may_send, in_batch
 from fairdraw.solvers.calling.budget import budget
 from fairdraw.solvers.calling.completions import Completion, completions_in
 from fairdraw.solvers.calling.counter import CallCounter, current_counter
-from fairdraw.solvers.calling.errors import (
-    BAD_REQUEST,
-    CallError,
-    CapError,
-    EmptyError,
-    TransientError,
-)
+from fairdraw.solvers.calling.errors import CallError, CapError, TransientError
 from fairdraw.solvers.calling.providers import is_batched, provider_of
 from fairdraw.solvers.calling.refusals import adapting
 from fairdraw.solvers.calling.request import Request, current_request
 from fairdraw.solvers.calling.schemas import closed
 from fairdraw.solvers.calling.seeds import seeding
-from fairdraw.solvers.calling.state import state_of
+from fairdraw.solvers.calling.state import CALLS_IN_A_BATCH, state_of
 
 EXTRA_CALLS = 2  # per model: one to learn that it reasons, one that it refuses `n`
 _RETRIES = 8
 _FIRST_RETRIES = 3
+_BATCH_RETRIES = 2  # each can take hours
 _FIRST_WAIT = 0.5
 _LONGEST_WAIT = 60
 
@@ -53,6 +50,8 @@ async def _first_call(
 ) -> list[Completion]:
     """Call a model that hasn't yet answered, and repeat if what we learn changes `max_tokens`."""
     state, tokens = state_of(model), budget(model, request)
+    if is_batched(model):
+        check_may_send(model, request.spec)
     if state.down:
         raise CallError(f"Every call to {model} failed. The last: {state.last_failure[1]}")
     try:
@@ -72,26 +71,12 @@ async def _first_call(
 async def _adapting(
     model: Model, request: Request, seed: int | None, choices: int
 ) -> list[Completion]:
-    send = _batched if is_batched(model) else _retrying
-    return await adapting(model, request, lambda changed: send(model, changed, seed, choices))
+    return await adapting(model, request, lambda changed: _retrying(model, changed, seed, choices))
 
 
-async def _batched(
-    model: Model, request: Request, seed: int | None, choices: int
-) -> list[Completion]:
-    """Leave retries to Inspect, which fetches a batch's results again where we would resend it."""
-    state = state_of(model)
-    async with state.slots:
-        if state.lost_batch:
-            raise CallError(
-                f"a batch failed, and is not paid for again unasked: {state.lost_batch}"
-            )
-        try:
-            return await _counted(model, request, seed, choices)
-        except CallError as error:
-            if error.status not in BAD_REQUEST and not isinstance(error, CapError | EmptyError):
-                state.lost_batch = str(error)
-            raise
+def _goes_in_batch(model: Model) -> bool:
+    """The first call is made at once, so that a batch has the right token limit and settings."""
+    return is_batched(model) and state_of(model).answered
 
 
 async def _retrying(
@@ -101,6 +86,8 @@ async def _retrying(
     retries = _RETRIES if config.max_retries is None else config.max_retries
     if not state.answered:
         retries = min(retries, _FIRST_RETRIES)
+    elif is_batched(model):
+        retries = min(retries, _BATCH_RETRIES)
     async with state.slots:
         started = time.monotonic()
         for attempt in range(retries):
@@ -118,11 +105,15 @@ async def _counted(
     model: Model, request: Request, seed: int | None, choices: int
 ) -> list[Completion]:
     """Send one request, counted against the cap, and as a retry if an identical one has failed."""
+    if is_batched(model):
+        check_may_send(model, request.spec)
     counter, unanswered = current_counter.get() or CallCounter(None), state_of(model).unanswered
     key = (request.spec.prompt, len(request.messages), seed)
     if retry := unanswered[key] > 0:
         unanswered[key] -= 1
     client_retries = model.model_args.get("max_retries", provider_of(model).client_retries)
+    if _goes_in_batch(model):  # the client makes no request of its own for it
+        client_retries = 0
     async with counter.request(retry=retry, client_retries=client_retries):
         try:
             return await _send(model, request, seed, choices)
@@ -133,10 +124,13 @@ async def _counted(
 
 async def _send(model: Model, request: Request, seed: int | None, choices: int) -> list[Completion]:
     settings = dict(request.config)
-    settings |= {
-        "max_tokens": budget(model, request),
-        "max_retries": None if is_batched(model) else 0,
-    }
+    settings |= {"max_tokens": budget(model, request), "max_retries": 0}
+    if _goes_in_batch(model):
+        settings["max_retries"] = _RETRIES  # for creating the batch and fetching its results
+    elif is_batched(model):
+        # Inspect keeps the first call's limit on connections, which is also a batch's largest size.
+        connections = model.config.max_connections or CALLS_IN_A_BATCH
+        settings |= {"batch": False, "max_connections": connections}
     if "response_schema" in settings and provider_of(model).closed_schemas:
         settings["response_schema"] = closed(settings["response_schema"])
     settings["num_choices"] = choices if choices > 1 else None
@@ -157,14 +151,16 @@ def _same_output(logged: ModelOutput, output: ModelOutput) -> bool:
 
 async def _generate(model: Model, request: Request, settings: Mapping[str, Any]) -> ModelOutput:
     current_request.set(request)
+    batched = _goes_in_batch(model)
     try:
-        return await model.generate(
-            list(request.messages),
-            tools=request.tools,
-            tool_choice=request.tool_choice,
-            config=GenerateConfig(**settings),
-            cache=False,
-        )
+        with in_batch(model, request.spec) if batched else nullcontext(model) as sender:
+            return await sender.generate(
+                list(request.messages),
+                tools=request.tools,
+                tool_choice=request.tool_choice,
+                config=GenerateConfig(**settings),
+                cache=False,
+            )
     except RetryError as error:  # Inspect would have retried it
         cause = error.last_attempt.exception()
         assert isinstance(cause, Exception)
@@ -172,8 +168,13 @@ async def _generate(model: Model, request: Request, settings: Mapping[str, Any])
         raise TransientError(_reason(cause), getattr(cause, "status_code", None), wait) from error
     except LimitExceededError:  # Inspect's own signal that the sample must end
         raise
+    except CallError:
+        raise
     except Exception as error:  # each provider's client has errors of its own
-        raise CallError(_reason(error), getattr(error, "status_code", None)) from error
+        status = getattr(error, "status_code", None)
+        if batched and model.api.should_retry(error):
+            raise TransientError(_reason(error), status, wait=0) from error
+        raise CallError(_reason(error), status) from error
 
 
 def _reason(error: Exception) -> str:

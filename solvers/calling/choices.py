@@ -45,7 +45,11 @@ async def _most_choices(
 ) -> list[Completion]:
     """Request as many choices as allowed. A new, larger `n` is tried by one pack at a time."""
     state = state_of(model)
-    if is_batched(model):  # the others would wait hours for it, and then go in a second batch
+    if is_batched(model):
+        async with state.larger_pack:
+            if not state.answered:  # the first call is outside the batch, so it is kept small
+                return await call(model, request, seed)
+        # Were `n` tried by one pack, the others would wait hours for it, and go in a second batch.
         return await _shrinking(model, request, seed, min(wanted, state.most_choices))
     if min(wanted, state.most_choices) > state.accepted_choices:
         async with state.larger_pack:

@@ -1,7 +1,5 @@
 """The ways in which a call can give no reply."""
 
-BAD_REQUEST = (400, 404, 413, 422)  # a request with one of these statuses was never served
-
 
 class CallError(RuntimeError):
     """A call gave no reply. Its text says why, and `status` is the HTTP status, if any."""

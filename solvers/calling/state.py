@@ -10,11 +10,12 @@ import anyio
 from inspect_ai.model import Model
 
 from fairdraw.solvers.calling.providers import is_batched, known_to_reason, provider_of
+from fairdraw.solvers.calling.uncollected import BatchRecord
 
 _GIVE_UP_AFTER = 3
 _REST_SECONDS = 30
 _CALLS_AT_ONCE = 100
-_CALLS_IN_A_BATCH = 10_000
+CALLS_IN_A_BATCH = 10_000
 
 
 @dataclass
@@ -34,14 +35,15 @@ class ModelState:
         unanswered: The requests that failed and have not been sent again.
         refused: The settings that its server refuses.
         allowance: The most tokens that its server allows a request, if it has said.
-        lost_batch: Why a batch gave no results. It may have been paid for, so no more are sent.
+        lost_batch: Why no more batches are sent: one ended early, or its results never came.
+        batch_error: The latest error of a batched request.
     """
 
     reasons: bool
-    answered: bool
     names_stops: bool
     most_choices: int
     slots: anyio.Semaphore
+    answered: bool = False
     accepted_choices: int = 1
     misses: int = 0
     sent: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -49,6 +51,8 @@ class ModelState:
     refused: frozenset[str] = frozenset()
     allowance: int | None = None
     lost_batch: str | None = None
+    batch_error: BaseException | None = None
+    batch_record: BatchRecord = field(default_factory=BatchRecord)
     failures: int = 0
     last_failure: tuple[float, str] = (0.0, "")
     first_call: anyio.Lock = field(default_factory=anyio.Lock)
@@ -67,10 +71,9 @@ _STATES = WeakKeyDictionary[Model, ModelState]()
 def state_of(model: Model) -> ModelState:
     if model not in _STATES:
         config, provider = model.config, provider_of(model)
-        at_once = _CALLS_IN_A_BATCH if is_batched(model) else _CALLS_AT_ONCE
+        at_once = CALLS_IN_A_BATCH if is_batched(model) else _CALLS_AT_ONCE
         _STATES[model] = ModelState(
             reasons=known_to_reason(model),
-            answered=is_batched(model),  # one answer can take hours, so no call waits for it
             names_stops=provider.names_stops,
             most_choices=provider.most_choices,
             slots=anyio.Semaphore(

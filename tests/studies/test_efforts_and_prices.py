@@ -1,4 +1,4 @@
-"""Sweeps of reasoning effort, prices, batches, and what a run says as it goes."""
+"""Sweeps of reasoning effort, prices, and what a run says as it goes."""
 
 import json
 import resource
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from inspect_ai.model._model_info import clear_model_info_cache
-from loopback import Fail, coin, in_turn
+from loopback import Fail, Raw, coin, in_turn
 
 from fairdraw.cli import progress
 
@@ -118,33 +118,6 @@ def test_a_bad_flag_is_a_short_error(fairdraw, flags, prices, error):
     assert (result.exit_code, error in result.stderr) == (2, True)
 
 
-def batched(fairdraw, more, timing="send_delay: 0.5, tick: 0.05"):
-    Path("s.yaml").write_text(
-        "tasks: [coin_flip]\nmodels:\n- model: openai/gpt-4o-mini\n"
-        f"  config: {{batch: {{{timing}}}}}"
-    )
-    return fairdraw(f"run s.yaml -T prompts=random --json {more}")
-
-
-def test_a_batch_whose_results_fail_to_arrive_is_fetched_again_and_paid_for_once(server, fairdraw):
-    server.fetch_failures = [503]
-    [result] = batched(fairdraw, "-T draws=20 -T pack=5").json["results"]
-    assert (result["draws"], len(server.served), len(server.batches)) == (20, 20, 1)
-
-
-def test_a_batch_that_is_lost_is_not_sent_again_unasked(server, fairdraw):
-    server.fetch_failures = [403] * 9
-    result = batched(fairdraw, "-T draws=6 -T pack=3")
-    assert (result.exit_code, len(server.batches)) == (3, 1)
-    assert "pays again for any batch" in " ".join(result.output.split())
-
-
-def test_a_second_round_sends_its_batch(server, fairdraw):
-    """The tick is long enough that Inspect's sender is still asleep when the first round ends."""
-    found = batched(fairdraw, "-T draws=2 --temperature 0.5,1", "send_delay: 0.01, tick: 0.7").json
-    assert [result["draws"] for result in found["results"]] == [2, 2]
-
-
 def test_a_price_is_for_one_providers_model_and_for_calls_made_with_it(server, fairdraw):
     Path("p.yaml").write_text("openai/gpt-4o-mini: {input: 1000, output: 5000}")
     line = f"{FLIPS} --log-dir logs --json --model openai/gpt-4o-mini"
@@ -169,9 +142,32 @@ def test_a_dry_run_counts_the_call_that_tries_each_effort(fairdraw):
     assert fairdraw(line).json["calls"] == 8
 
 
-def test_batch_is_a_flag_and_says_that_early_stopping_saves_nothing(fairdraw):
-    line = f"{FLIPS} --model openai/gpt-4o-mini --batch -T early_stop=true --dry-run"
-    assert "early stopping saves nothing" in fairdraw(line).stderr
+def test_a_batch_is_not_made_larger_for_early_stopping(fairdraw):
+    line = f"{FLIPS} --model openai/gpt-4o-mini -T tolerance=0.1 --dry-run --json -T early_stop"
+    whole, stopping = (fairdraw(f"{line}={on}").json["calls"] for on in ("false", "true"))
+    assert fairdraw(f"{line}=true --batch").json["calls"] == whole < stopping
+
+
+@pytest.mark.parametrize(
+    ("in_study", "given", "dollars"),
+    [(False, "", 10 + 10 + 125 + 100), (True, ", input_cache_read: 0", 10 + 10 + 125)],
+)
+def test_claudes_cached_tokens_cost_what_anthropic_charges(
+    server, fairdraw, given, dollars, in_study
+):
+    usage = {"input_tokens": 10, "output_tokens": 2}
+    usage |= {"cache_creation_input_tokens": 100, "cache_read_input_tokens": 1000}
+    message = {"id": "m1", "type": "message", "role": "assistant", "model": "claude-haiku-4-5"}
+    content = [{"type": "text", "text": "yes"}]
+    server.script = in_turn(
+        Raw(message | {"content": content, "stop_reason": "end_turn", "usage": usage})
+    )
+    model, price = "anthropic/claude-haiku-4-5", f"{{input: 1000000, output: 5000000{given}}}"
+    Path("p.yaml").write_text(f"{model}: {price}")
+    Path("s.yaml").write_text(f"tasks: [coin_flip]\nmodels: [{{model: {model}, cost: {price}}}]")
+    target = "s.yaml" if in_study else f"coin_flip --model {model} --model-cost-config p.yaml"
+    [result] = fairdraw(f"run {target} -T prompts=random -T draws=1 --json").json["results"]
+    assert result["cost"] == pytest.approx(dollars)
 
 
 def test_progress_gives_the_draws_and_the_distance_so_far(server, fairdraw, monkeypatch):

@@ -69,8 +69,6 @@ class Loopback:
 
     Attributes:
         models: What it lists at /v1/models.
-        batches: The results of each batch that OpenAI's batch API was sent.
-        fetch_failures: The statuses that the first requests for those results get.
     """
 
     script: object = field(default_factory=coin)
@@ -78,8 +76,6 @@ class Loopback:
     models: list = field(default_factory=list)
     requests: list = field(default_factory=list)
     served: list = field(default_factory=list)
-    batches: list = field(default_factory=list)
-    fetch_failures: list = field(default_factory=list)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def __enter__(self):
@@ -114,35 +110,10 @@ class Loopback:
             },
         }
 
-    def upload(self, form):
-        """Answer a file of requests at once. The file and its batch share their number as an id."""
-        results = []
-        for line in (json.loads(line) for line in form.splitlines() if line.startswith(b'{"')):
-            status, body = self.answer(line["url"], line["body"])
-            response = {"status_code": status, "body": body}
-            results.append(json.dumps({"custom_id": line["custom_id"], "response": response}))
-        self.batches.append(results)
-        return {"id": str(len(self.batches) - 1)}
-
-    def batch(self, number):
-        size = len(self.batches[int(number)])
-        counts = {"completed": size, "failed": 0, "total": size}
-        about = {"status": "completed", "created_at": 0, "request_counts": counts}
-        return {"id": number, "output_file_id": number, **about}
-
     def fetch(self, path):
-        match path.split("/")[2:]:
-            case ["batches", number]:
-                return 200, self.batch(number)
-            case ["files", *_] if self.fetch_failures:
-                return self.fetch_failures.pop(0), {"error": {"message": "scripted failure"}}
-            case ["files", number, "content"]:
-                return 200, "\n".join(self.batches[int(number)]).encode()
         return 200, {"object": "list", "data": self.models}
 
     def answer(self, path, body):
-        if path.endswith("/batches"):
-            return 200, self.batch(body["input_file_id"])
         if "/models/" in path:
             body["model"] = path.split("/models/")[1].split(":")[0]
         with self.lock:
@@ -302,9 +273,6 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         data = self.rfile.read(int(self.headers["Content-Length"]))
-        if self.path.endswith("/files"):
-            self._send(200, self.server.loopback.upload(data))
-            return
         body = json.loads(data)
         try:
             status, document = self.server.loopback.answer(self.path, body)

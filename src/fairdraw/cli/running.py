@@ -23,7 +23,7 @@ from fairdraw.report.logs import Logs
 from fairdraw.report.wording import counted, dollars
 from fairdraw.solvers.calling.counter import CallCounter
 from fairdraw.stats.containers.tally import Tally
-from fairdraw.studies.cost import total_cost
+from fairdraw.studies.cost import job_cost, total_cost
 from fairdraw.studies.models import DEFAULT_MODEL, is_hosted
 from fairdraw.studies.plan import Job, Overrides
 from fairdraw.studies.prices import read_prices
@@ -70,11 +70,6 @@ def warn_of_plan(jobs: Sequence[Job]) -> None:
 def _warnings(job: Job) -> Iterator[str]:
     if shortfall := too_few(job.specs, job.chats):
         yield shortfall
-    if job.source.config.get("batch") and job.specs[0].early_stop:
-        yield (
-            "A batch holds every call at once, so early stopping saves nothing, and its planned "
-            "size is the larger; pass -T early_stop=false"
-        )
     if job.prices and is_hosted(job.source) and job.source.model not in job.prices:
         yield f"No price was given for {job.source.model}, so its cost is left out"
     if job.source.model in job.prices and job.reader and job.reader not in job.prices:
@@ -133,6 +128,9 @@ def _prepare(runner: Runner, before: Logs) -> None:
             print_aside(f"Loading {model}")
     with showing(console(stderr=True), lambda: "Still loading"):
         runner.load_models()
+    unfinished = [job for job in runner.jobs if job_cost(job, done[job.key]).samples]
+    if refusals := runner.uncollected_batches(unfinished):
+        raise InputError("\n".join(refusals))
 
 
 def run_now(runner: Runner, jobs: Sequence[Job], beside_sample: bool = False) -> Report:
@@ -145,27 +143,50 @@ def run_now(runner: Runner, jobs: Sequence[Job], beside_sample: bool = False) ->
         with showing(console(stderr=True), progress.line):
             runner.run(logs, progress.add)
         logs = runner.logs()
-        ended = runner.interrupted or runner.counter.refused or extensions == _MOST_EXTENSIONS
-        if ended or not runner.extend_for_losses(logs):
+        runner.check_logged(logs)
+        stopped = runner.interrupted or runner.counter.refused or runner.lacks_results
+        cut_off = _cut_off_batches(runner.jobs, logs)
+        if stopped or cut_off or extensions == _MOST_EXTENSIONS:
+            break
+        if not runner.extend_for_losses(logs):
             break
         print_aside("Some replies were unusable, so more are drawn to make up for them")
 
     if any(job.set_aside_early_stop for job in jobs):
-        runner.notes.append("early_stop was set aside: beside a sample, it would save no draws")
+        where = "beside a sample" if beside_sample else "in a batch"
+        runner.notes.append(f"early_stop was set aside: {where}, it would save no draws")
     logs = logs.beside_sample() if beside_sample else logs
-    report = report_on(logs, [*_reused(logs, started), *runner.notes])
+    report = report_on(logs, [*_reused(logs, started), *dict.fromkeys(runner.notes)])
     costless = {r.cell.model for r in report.results if r.tokens_used and r.cost is None}
     if any(job.source.model in costless.intersection(job.prices) for job in jobs):
         note = "A cell has no cost if some of its calls had no price when they were made"
         report = replace(report, notes=[*report.notes, note])
-    stops = {"Interrupted": runner.interrupted, "--max-calls was reached": runner.counter.refused}
+    stops = {
+        "Interrupted": runner.interrupted,
+        "--max-calls was reached": runner.counter.refused,
+        "Some results are missing": runner.lacks_results,
+    }
     why = next((why for why, happened in stops.items() if happened), None)
     if why or report.incomplete:
         advice = f"{why or 'Some calls failed'}. To go on, rerun with --log-dir {runner.log_dir}"
-        if any(job.source.config.get("batch") for job in jobs):
-            advice += ". That pays again for any batch whose results had not arrived"
-        return replace(report, notes=[*report.notes, advice], incomplete=True)
+        left = runner.uncollected_batches(jobs)
+        report = replace(report, notes=[*report.notes, advice, *left], incomplete=True)
+    if cut_off:
+        report = replace(report, notes=[*report.notes, *cut_off], incomplete=True)
     return report
+
+
+def _cut_off_batches(jobs: Sequence[Job], logs: Logs) -> list[str]:
+    """A note for each model whose batch lost most of a job's replies to the token limit."""
+    done, models = done_epochs(logs), []
+    for job in (job for job in jobs if job.source.config.get("batch")):
+        tally = Tally.of([reading for epoch in done[job.key] for reading in epoch.readings])
+        if tally.unusable.get("cut_off", 0) > tally.replies / 2:
+            models.append(job.source.model)
+    return [
+        f"Most replies in the batch for {model} were cut off; rerun with a higher --max-tokens"
+        for model in dict.fromkeys(models)
+    ]
 
 
 def _new_folder() -> str:

@@ -43,7 +43,13 @@ def add_to_manifest(folder: str, entries: Mapping[str, str], part: str = "jobs")
     parts[part] |= entries
     text = json.dumps({"format": FORMAT, **parts}, indent=2)
     files, path = fsspec.url_to_fs(f"{folder}/{MANIFEST}")
-    files.makedirs(path.rpartition("/")[0], exist_ok=True)
-    with files.open(f"{path}.part", "w", encoding="utf-8") as file:
-        file.write(text)
-    files.mv(f"{path}.part", path)  # so that a kill in mid-write leaves the old list whole
+    try:
+        files.makedirs(path.rpartition("/")[0], exist_ok=True)
+        with files.open(f"{path}.part", "w", encoding="utf-8") as file:
+            file.write(text)
+        files.mv(f"{path}.part", path)  # so that a kill in mid-write leaves the old list whole
+    except OSError as error:
+        raise InputError(
+            f"{folder} can't be written ({error.strerror or error}); make room, or give another "
+            "--log-dir"
+        ) from None

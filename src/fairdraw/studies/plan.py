@@ -69,7 +69,7 @@ class Job:
         cells: How many cells of the whole run must be within a tolerance.
         lost: The share of its draws that has been lost so far.
         sample_tolerance: Its tolerance, if that is about a sample. The task then gets none.
-        set_aside_early_stop: It was asked to stop early, which it can't beside a sample.
+        set_aside_early_stop: It was asked to stop early, which a sample or a batch rules out.
         alpha_share: The part of `alpha` that it gets, as one of several remedies.
     """
 
@@ -319,8 +319,17 @@ def _jobs(source: Source, entry: StudyTask, seed: int | None, beside_sample: boo
         with as_input_error():
             if not job.requests:
                 raise InputError(f"{entry.task} has no prompts")
+            job = _whole_if_batched(job)
             job.chats  # noqa: B018 - too large a job should fail the plan, not the run
         for request in job.requests:
             config = {**source.config, "temperature": temperature}
             job.protocol.check_model(source.model, request.spec, config)
         yield job
+
+
+def _whole_if_batched(job: Job) -> Job:
+    """A batch holds every call at once, so early stopping would only add to its planned size."""
+    batched = job.source.config.get("batch") and provider_named(job.source.model).batches
+    if not (batched and job.specs[0].early_stop):
+        return job
+    return replace(job, params={**job.params, "early_stop": False}, set_aside_early_stop=True)

@@ -11,16 +11,20 @@ from fairdraw.params.values import number, one_of
 
 Prices = Mapping[str, ModelCost]
 _EXAMPLE = "{input: 0.15, output: 0.60}, in dollars per million tokens"
+# Inspect turns on Claude's prompt caching, which Anthropic charges at these multiples of `input`.
+_CLAUDE_CACHE = {"input_cache_write": 1.25, "input_cache_read": 0.1}
 
 
-def price_of(given: object) -> ModelCost:
-    """A model's price. Cached tokens cost what other input does, unless it says otherwise."""
+def price_of(model: str, given: object) -> ModelCost:
+    """A model's price. A cache price that is left out is Anthropic's for Claude, else `input`."""
     if not (isinstance(given, dict) and {"input", "output"} <= given.keys()):
         raise InputError(f"a price needs both input and output, as in {_EXAMPLE}")
     rates = {one_of("price", k, ModelCost.model_fields): number(k, v) for k, v in given.items()}
     if not all(0 <= rate < math.inf for rate in rates.values()):
         raise InputError(f"a price can't be negative; write it as {_EXAMPLE}")
-    return ModelCost(**dict.fromkeys(ModelCost.model_fields, rates["input"]) | rates)
+    multiples = _CLAUDE_CACHE if model.startswith("anthropic/") or "claude" in model.lower() else {}
+    defaults = {name: rates["input"] * multiples.get(name, 1) for name in ModelCost.model_fields}
+    return ModelCost(**defaults | rates)
 
 
 def read_prices(path: str) -> dict[str, ModelCost]:
@@ -30,7 +34,7 @@ def read_prices(path: str) -> dict[str, ModelCost]:
         raise InputError(f"{path} must hold lines such as openai/gpt-4o-mini: {_EXAMPLE}")
     for model, given in document.items():
         with as_input_error(f"{path}, {model}"):
-            prices[model.strip()] = price_of(given)
+            prices[model.strip()] = price_of(model.strip(), given)
     return prices
 
 

@@ -36,6 +36,7 @@ from fairdraw.solvers.calling.counter import CallCounter, current_counter
 from fairdraw.solvers.calling.providers import is_batched
 from fairdraw.solvers.calling.schemas import check_schemas
 from fairdraw.solvers.calling.state import state_of
+from fairdraw.solvers.calling.uncollected import uncollected
 from fairdraw.solvers.chatting.second_reader import ROLE
 from fairdraw.solvers.sandbox import check_sandbox
 from fairdraw.stats.containers.reading import Reading
@@ -65,6 +66,7 @@ class Runner:
     Attributes:
         notes: What the report should say about the run.
         interrupted: The user stopped it.
+        lacks_results: Some job that was started has left results out of its log, or has no log.
     """
 
     jobs: Sequence[Job]
@@ -73,6 +75,8 @@ class Runner:
     sandbox: str | None = None
     notes: list[str] = field(default_factory=list)
     interrupted: bool = False
+    lacks_results: bool = False
+    _started: dict[str, int] = field(default_factory=dict)  # by job, the epochs that it was to have
     _models: dict[str, Model] = field(default_factory=dict)
     _logged: dict[str, list[str]] = field(default_factory=dict)  # by job, its log's model arguments
 
@@ -186,6 +190,24 @@ class Runner:
             self._models[key] = priced(load(source, job.seed, logged), source.model, job.prices)
         return self._models[key]
 
+    def uncollected_batches(self, jobs: Sequence[Job]) -> list[str]:
+        """A refusal for each batch that was sent for one of the jobs, and never collected."""
+        batched = [job for job in jobs if job.source.config.get("batch")]
+        refusals = (uncollected(self.model(job), spec) for job in batched for spec in job.specs)
+        return list(dict.fromkeys(filter(None, refusals)))
+
+    def check_logged(self, logs: Logs) -> None:
+        """Note the jobs that were started but that the logs don't show, whatever the cause."""
+        logged = {(key, logs.planned[run]) for run, key in logs.jobs.items()}
+        started = (job for job in self.jobs if job.key in self._started)
+        absent = [job for job in started if (job.key, self._started[job.key]) not in logged]
+        if absent and not self.interrupted:
+            self.lacks_results = True
+            self.notes.append(
+                f"No log holds the new draws of {len(absent):,} of the jobs, such as "
+                f"{absent[0].name}"
+            )
+
     def _roles(self, job: Job) -> dict[str, Model]:
         if job.reader and job.reader not in self._models:
             self._models[job.reader] = priced(load_reader(job.reader), job.reader, job.prices)
@@ -233,12 +255,13 @@ class Runner:
             group = [job for job in jobs if job.source.model.startswith("hf/") == in_turn]
             group = [job for job in group if not _finished(before, job, done[job.key])]
             if tasks := [self._task(job, done[job.key], on_sample) for job in group]:
+                self._started |= {job.key: epochs_needed(job, done[job.key]) for job in group}
                 self._eval_set(tasks, max_tasks=1 if in_turn else None)
 
     def _eval_set(self, tasks: list[Task], max_tasks: int | None) -> None:
         try:
             with redirect_stdout(sys.stderr):
-                eval_set(
+                _, ended = eval_set(
                     tasks,
                     log_dir=self.log_dir,
                     log_dir_allow_dirty=True,
@@ -251,9 +274,17 @@ class Runner:
                 )
         except Exception as error:
             raise InputError(f"Inspect could not run in {self.log_dir}: {brief(error)}") from error
+        for cause in dict.fromkeys(filter(None, map(_why_unwritten, ended))):
+            self.lacks_results = True
+            self.notes.append(
+                f"A log could not be written ({cause}). Make room on the disk, or lift the limit "
+                "on a file's size"
+            )
         # Inspect's sender of batches ends with its run, and the same model never starts another.
         for key, model in list(self._models.items()):
-            if is_batched(model) and not state_of(model).lost_batch:
+            if lost := state_of(model).lost_batch:
+                self.notes.append(f"{model}: {brief(lost)}")
+            elif is_batched(model):
                 del self._models[key]
 
     def _task(self, job: Job, done: Sequence[Epoch], on_sample: OnSample) -> Task:
@@ -292,6 +323,17 @@ class Runner:
                 ),
             },
         )
+
+
+def _why_unwritten(log: EvalLog) -> str | None:
+    """The error that kept a log from its file. Inspect only returns it, and raises nothing."""
+    if not log.error:
+        return None
+    try:
+        written = read_eval_log(log.location, header_only=True).status == log.status
+    except Exception:  # there is no file, or only a part of one
+        written = False
+    return None if written else brief(log.error.message)
 
 
 def _older_forms(job: Job) -> list[Job]:

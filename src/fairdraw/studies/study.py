@@ -127,7 +127,8 @@ def _source(value: object, prices: dict[str, ModelCost]) -> Source:
     if not isinstance(entry.get("model"), str):
         raise InputError("each entry of models needs `model: provider/name`")
     if "cost" in entry:
-        name, price = entry["model"].strip(), price_of(entry["cost"])
+        name = entry["model"].strip()
+        price = price_of(name, entry["cost"])
         if prices.setdefault(name, price) != price:
             raise InputError(f"{name} has two costs; give it one, or run the entries apart")
     config = _mapping("config", entry.get("config", {}))
