@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -121,6 +122,7 @@ def test_no_damage_to_a_passing_runs_evidence_passes(fairdraw, asked):
         damage(sorted(Path("logs").rglob("*.eval")), random.Random(seed))
         folders = "logs empty" if Path("empty").exists() else "logs"
         assert fairdraw(f"report {folders} --fail-on-bias").exit_code == 3, (seed, damage)
+        assert fairdraw(f"report {folders}").exit_code == 3, (seed, damage)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -140,3 +142,30 @@ def test_a_manifest_that_is_damaged_is_named(fairdraw):
     Path("logs/fairdraw-jobs.json").write_text("{")
     run = fairdraw("report logs --fail-on-bias")
     assert (run.exit_code, "fairdraw-jobs.json" in run.stderr) == (2, True)
+
+
+def backdate(folder, hours):
+    for file in Path(folder).glob("*.eval"):
+        log = read_eval_log(file)
+        for sample in log.samples:
+            sample.completed_at = (datetime.now(UTC) - timedelta(hours=hours)).isoformat()
+        write_eval_log(log, file)
+
+
+@pytest.mark.parametrize("more", ["", "--against sample"], ids=["target", "sample"])
+def test_a_cached_log_folder_does_not_keep_a_runs_gate_green(server, fairdraw, more):
+    size = "-T draws=100 -T pack=10"
+    Path("sample").write_text("\n".join(flips(100)))
+    server.script = coin(1)
+    line = f"{FLIPS} openai/gpt-4o {size} {more}"
+    assert fairdraw(line).exit_code == 0
+
+    server.script = lambda body: "yes"  # the provider has changed the model
+    backdate("logs", hours=23)
+    assert fairdraw(line).exit_code == 0
+    backdate("logs", hours=25)
+    run = fairdraw(line)
+    assert (run.exit_code, "over a day old" in run.stderr) == (3, True)
+    assert fairdraw(line.replace("--fail-on-bias", "")).exit_code == 0
+    assert fairdraw(f"report logs --fail-on-bias {more}").exit_code == 0
+    assert fairdraw(line.replace("--log-dir logs", "")).exit_code == 1

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 
@@ -32,6 +32,7 @@ from fairdraw.studies.study import Source, efforts_of, temperatures_of, typed
 
 CONFIRM_OVER = 1000
 _MOST_EXTENSIONS = 4
+_STALE_AFTER = timedelta(days=1)  # long enough to resume a run that was interrupted
 _LOCK = ".fairdraw.lock"
 
 
@@ -157,6 +158,8 @@ def run_now(runner: Runner, jobs: Sequence[Job], beside_sample: bool = False) ->
         runner.notes.append(f"early_stop was set aside: {where}, it would save no draws")
     logs = logs.beside_sample() if beside_sample else logs
     report = report_on(logs, [*_reused(logs, started), *dict.fromkeys(runner.notes)])
+    if any(epoch.drawn < started - _STALE_AFTER for epoch in logs.epochs if epoch.drawn):
+        report = replace(report, stale=True)
     costless = {r.cell.model for r in report.results if r.tokens_used and r.cost is None}
     if any(job.source.model in costless.intersection(job.prices) for job in jobs):
         note = "A cell has no cost if some of its calls had no price when they were made"

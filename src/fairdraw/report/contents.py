@@ -107,8 +107,9 @@ class Report:
 
     Attributes:
         notes: What concerns the whole report, such as logs that were skipped.
-        incomplete: Some cells failed, or lack some of their calls.
+        incomplete: Some cells failed, lack some of their calls, or are in a log that is lost.
         unread: Some logs or saved replies are missing or were not read, so a bias may be unseen.
+        stale: A run reused draws that are over a day old, so they may not stand for the model now.
         exhibits: More tables and figures, such as a paper's if the cells come from its study.
         claims: Whether that paper's claims hold, for each source.
         fix: Its outcome, if it comes from `fairdraw fix`.
@@ -120,6 +121,7 @@ class Report:
     notes: Sequence[str] = ()
     incomplete: bool = False
     unread: bool = False
+    stale: bool = False
     exhibits: Sequence[PaperTable | Figure] = ()
     fix: Fix | None = None
     command: str = ""

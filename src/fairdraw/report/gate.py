@@ -97,6 +97,11 @@ def _gaps(report: Report, audits: list[Audit], count: int) -> Iterator[str]:
         yield "some logs or saved replies are missing or were not read"
     if report.incomplete:
         yield "some calls failed or were not made"
+    if report.stale:
+        yield (
+            "the run reused draws that are over a day old, and the model may have changed since. "
+            "Leave out --log-dir to draw afresh, or gate those draws with `fairdraw report`"
+        )
     if not audits:
         yield "no cell has draws"
     yield from filter(None, (audit.shortfall(count) for audit in audits))
