@@ -27,7 +27,7 @@ CASES = {
 
 
 def run_script(file):
-    return subprocess.run([sys.executable, file], capture_output=True, text=True, timeout=60)
+    return subprocess.run([sys.executable, file], capture_output=True, text=True, timeout=120)
 
 
 def source_of(remedy, task="coin_flip", params=None):

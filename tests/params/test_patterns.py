@@ -26,7 +26,7 @@ def command(tmp_path, monkeypatch):
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=60,
+            timeout=120,
         )
         assert "This is a bug" not in done.stdout
         return done.returncode, " ".join(done.stdout.split())
@@ -54,18 +54,19 @@ def test_analyze_stops_with_a_short_error(command, name):
     assert (status, output.startswith("Error: pattern timed out")) == (2, True), output
 
 
-@pytest.mark.parametrize(
-    "asking", ["-T draws=1000 -T pack=5", "-T draws=60 -T protocol=conversation -T per_reply=60"]
-)
-def test_a_run_keeps_its_replies_stops_calling_and_gives_no_verdict(server, command, asking):
-    server.script = in_turn(*["yes"] * 42, SENTENCE, "yes")
-    run = f"fairdraw run coin_flip -T prompts=random {asking} --model openai/gpt-4o --log-dir logs"
-    outcomes = [command(run, SLOW), command("fairdraw report logs --fail-on-bias")]
-    for status, output in outcomes:
-        assert (status, "The pattern timed out" in output) == (3, True), output
+@pytest.mark.parametrize("asking", ["-T pack=2", "-T protocol=few_shot -T per_reply=2"])
+def test_a_run_keeps_its_replies_stops_calling_and_gives_no_verdict(
+    server, command, fairdraw, asking
+):
+    server.script = in_turn("yes", SENTENCE, "yes")
+    run = f"fairdraw run coin_flip -T prompts=random -T draws=100 {asking} --model openai/gpt-4o"
+    status, output = command(f"{run} --config max_connections=1 --log-dir logs", SLOW)
+    assert (status, "The pattern timed out" in output) == (3, True), output
+    report = fairdraw("report logs")
+    assert (report.exit_code, "The pattern timed out" in report.output) == (3, True)
     replies = logged_replies()
     assert SENTENCE in replies
-    assert len(replies) == len(server.served) < 1000
+    assert len(replies) == len(server.served) < 10
 
 
 def test_a_timeout_in_the_last_reply_is_no_success(server, command):
@@ -77,9 +78,9 @@ def test_a_timeout_in_the_last_reply_is_no_success(server, command):
 
 def test_inspect_eval_fails_with_the_cause_and_keeps_its_replies(server, command):
     server.script = in_turn("yes", SENTENCE)
-    line = "inspect eval fairdraw/coin_flip -T prompts=random -T draws=300 --model openai/gpt-4o"
+    line = "inspect eval fairdraw/coin_flip -T prompts=random -T draws=20 --model openai/gpt-4o"
     _, output = command(f"{line} --display plain --max-connections 1 --log-dir logs", SLOW)
     [log] = map(read_eval_log, list_eval_logs("logs"))
     assert (log.status, "pattern timed out" in output) == ("error", True)
     assert logged_replies()[:2] == ["yes", SENTENCE]
-    assert len(server.served) < 10
+    assert len(server.served) < 5

@@ -1,6 +1,6 @@
-"""Stop spending: at the cap on calls, and on a model that is down."""
+"""Stop spending: at the cap on calls, on a model that is down, and once a pattern times out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSpec
@@ -10,6 +10,8 @@ from inspect_ai.util import EarlyStop, EarlyStopping
 from pydantic import JsonValue
 
 from fairdraw.evals.assembly.stopping import StopWhenDecided
+from fairdraw.params.patterns import user_pattern
+from fairdraw.schema import Spec
 from fairdraw.solvers.calling.counter import CallCounter
 from fairdraw.solvers.calling.state import state_of
 
@@ -25,15 +27,19 @@ class SkipWhenBlocked:
     counter: CallCounter
     inner: EarlyStopping | None
     _one_failed: bool = False
+    _patterns: dict[object, str | None] = field(default_factory=dict)  # by sample id
 
     async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
         self._one_failed = False
+        self._patterns = {each.id: Spec.of(each.metadata, each.id).pattern for each in samples}
         return await self.inner.start_task(task, samples, epochs) if self.inner else "fairdraw"
 
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
         if self.inner and (stop := await self.inner.schedule_sample(id, epoch)):
             return stop
-        if self.counter.refused or state_of(self.model).down:
+        pattern = self._patterns[id]
+        timed_out = pattern and user_pattern(pattern).timeout
+        if self.counter.refused or state_of(self.model).down or timed_out:
             if isinstance(self.inner, StopWhenDecided):
                 self.inner.release(id)
             if self._one_failed:
