@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from loopback import Fail, Say
 
-from fairdraw.report.redaction import brief, redacted
+from fairdraw.redaction import brief, redacted
 
 RUN = "run --model openai/gpt-4o-mini -T draws=1 -T prompts=random --log-dir logs"
 

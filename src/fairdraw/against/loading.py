@@ -17,10 +17,10 @@ from fairdraw.errors import InputError
 from fairdraw.files.limits import TABLE_BYTES
 from fairdraw.files.source import read_bytes
 from fairdraw.params.values import check_format
+from fairdraw.redaction import brief
 from fairdraw.report import snapshot
 from fairdraw.report.contents import Report
 from fairdraw.report.csv_file import as_written
-from fairdraw.report.redaction import brief
 from fairdraw.report.snapshot import OF_CELL, saved_cell
 from fairdraw.saved.analysis import analyze_files
 from fairdraw.saved.rows import Query

@@ -17,7 +17,7 @@ from fairdraw.cli.nist import nist
 from fairdraw.cli.pipes import ignoring_closed_pipes
 from fairdraw.cli.report import report
 from fairdraw.cli.run import run
-from fairdraw.report.redaction import redacted
+from fairdraw.redaction import redacted
 
 _OBJECTS_PER_COLLECTION = 100_000
 

@@ -8,12 +8,12 @@ from rich.text import Text
 
 from fairdraw.cli.tables import print_table
 from fairdraw.cli.terminal import plain
+from fairdraw.redaction import brief
 from fairdraw.report.answers.changes import side_by_side
 from fairdraw.report.answers.entries import entries_of
 from fairdraw.report.answers.leaderboard import leaderboard
 from fairdraw.report.cell_names import cell_names, facets, labelled
 from fairdraw.report.contents import Comparison, PaperTable, Report, shared_warnings
-from fairdraw.report.redaction import brief
 from fairdraw.report.wording import (
     apart_of,
     change_of,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, S
 from dataclasses import dataclass
 from typing import TypeVar
 
-from fairdraw.report.redaction import redacted
+from fairdraw.redaction import redacted
 from fairdraw.schema import EFFORT
 from fairdraw.scorers.epochs import Cell
 

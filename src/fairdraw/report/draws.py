@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from fairdraw.redaction import redacted
 from fairdraw.report.contents import Report
-from fairdraw.report.redaction import redacted
 from fairdraw.scorers.epochs import Cell
 from fairdraw.stats.containers.reading import Unusable
 

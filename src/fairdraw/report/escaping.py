@@ -2,7 +2,7 @@
 
 import re
 
-from fairdraw.report.redaction import redacted
+from fairdraw.redaction import redacted
 
 # Control characters other than tab and newline, text-direction overrides, and what XML can't hold.
 _UNSAFE = re.compile(

@@ -18,8 +18,8 @@ from inspect_ai.log import (
 
 from fairdraw.errors import InputError
 from fairdraw.params.builders import TASKS
+from fairdraw.redaction import brief
 from fairdraw.report.manifest import MANIFEST
-from fairdraw.report.redaction import brief
 from fairdraw.report.snapshot import SNAPSHOT
 from fairdraw.schema import CAP_REACHED, KEY, Spec
 from fairdraw.scorers.epochs import Cell, Epoch, Origin

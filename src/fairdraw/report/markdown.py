@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
+from fairdraw.redaction import redacted
 from fairdraw.report.answers.changes import side_by_side
 from fairdraw.report.answers.entries import Entry
 from fairdraw.report.answers.provenance import provenance
@@ -12,7 +13,6 @@ from fairdraw.report.answers.summary import Summary, opening_tables
 from fairdraw.report.answers.table import results_table
 from fairdraw.report.contents import PaperTable, Report
 from fairdraw.report.escaping import one_line, plain
-from fairdraw.report.redaction import redacted
 
 # An underscore inside a word is no markup. The last two would start a bare link.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)

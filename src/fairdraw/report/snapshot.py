@@ -11,8 +11,8 @@ from typing import Any
 
 from fairdraw.params.contexts import Contexts
 from fairdraw.params.templates import Templated, names_in
+from fairdraw.redaction import redacted
 from fairdraw.report.contents import Report
-from fairdraw.report.redaction import redacted
 from fairdraw.schema import Spec, digest
 from fairdraw.scorers.results import Result
 from fairdraw.stats.against import depends_on, with_numbered_options

@@ -18,6 +18,7 @@ from inspect_ai.util import SandboxEnvironmentSpec
 from fairdraw import legacy
 from fairdraw.errors import InputError
 from fairdraw.local.chat_format import NO_TOOLS
+from fairdraw.redaction import brief
 from fairdraw.report.logs import (
     JOB,
     SAMPLE_TOLERANCE,
@@ -29,7 +30,6 @@ from fairdraw.report.logs import (
     read_logs,
 )
 from fairdraw.report.manifest import add_to_manifest, read_manifest
-from fairdraw.report.redaction import brief
 from fairdraw.schema import SHORT_PACKS
 from fairdraw.scorers.epochs import Epoch
 from fairdraw.solvers.calling.counter import CallCounter, current_counter

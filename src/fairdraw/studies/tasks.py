@@ -16,7 +16,7 @@ from fairdraw.errors import InputError
 from fairdraw.evals.assembly.task import Asking
 from fairdraw.params.builders import TASKS
 from fairdraw.params.values import one_of
-from fairdraw.report.redaction import brief
+from fairdraw.redaction import brief
 from fairdraw.studies.study import typed
 
 

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from fairdraw.redaction import brief
 from fairdraw.report.atomic import replacing_in
 from fairdraw.report.figures.chart import CONFIG, Chart
-from fairdraw.report.redaction import brief
 
 _LONGEST_NAME = 120
 

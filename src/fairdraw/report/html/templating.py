@@ -3,9 +3,9 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from fairdraw.redaction import redacted
 from fairdraw.report import wording
 from fairdraw.report.escaping import plain
-from fairdraw.report.redaction import redacted
 
 
 def _printable(value: object) -> object:
