@@ -19,7 +19,7 @@ from inspect_ai.log import list_eval_logs, read_eval_log
 
 from fairdraw.evals import coin_flip
 from fairdraw.report.exports import document
-from fairdraw.report.from_logs import report_at
+from fairdraw.sources.eval_logs.reporting import report_at
 
 SAMPLES = 10_000
 LEAST_GAIN = 5

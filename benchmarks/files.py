@@ -12,9 +12,9 @@ import openpyxl
 import pyarrow.parquet
 
 from fairdraw.errors import InputError
-from fairdraw.saved.numbers import plain_numbers
-from fairdraw.saved.rows import Query, read_rows
-from fairdraw.schema import Spec
+from fairdraw.formats.eval_log import Spec
+from fairdraw.sources.saved.numbers import plain_numbers
+from fairdraw.sources.saved.rows import Query, read_rows
 from fairdraw.stats.spaces import Distribution
 
 SPEC = Spec(target=Distribution("norm").to_json())

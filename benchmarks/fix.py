@@ -15,10 +15,10 @@ from functools import partial
 import numpy as np
 from distance import ALPHA, COIN, stopped
 
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
 from fairdraw.fix.jobs import alpha_shares
 from fairdraw.fix.race import Race, Trial, race
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.results import Result
 from fairdraw.stats.auditing import audit_parts
 from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.data.reading import Reading

@@ -19,8 +19,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from fairdraw.formats.eval_log import Reply, Spec
 from fairdraw.params.spaces import space_of
-from fairdraw.schema import Reply, Spec
 from fairdraw.scorers.readings import read_reply
 from fairdraw.scorers.second_reading import unread
 from fairdraw.stats.data.reading import Reading
@@ -68,7 +68,7 @@ def report(name: str, replies: Sequence[tuple[Labelled, Reading]], show: bool) -
 
 
 def report_reader(reader: str, replies: Sequence[tuple[Labelled, Reading]], show: bool) -> None:
-    from fairdraw.saved.second_reader import read_again  # this loads Inspect
+    from fairdraw.sources.saved.second_reader import read_again
 
     given = [
         (row, (row.spec, reading, shown))

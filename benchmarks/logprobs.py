@@ -11,10 +11,10 @@ import numpy as np
 import vl_convert
 from scipy.stats import binomtest
 
+from fairdraw.cells.results import Result
 from fairdraw.report.figures.chart import CONFIG
 from fairdraw.report.figures.curves import series_chart
-from fairdraw.report.from_logs import report_at
-from fairdraw.scorers.results import Result
+from fairdraw.sources.eval_logs.reporting import report_at
 from fairdraw.stats import Integers
 from fairdraw.stats.data.evidence import Series
 from fairdraw.stats.scores.readout import Readout

@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 from commands import command_seconds
 
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
 from fairdraw.report.contents import Report
 from fairdraw.report.folder import write_folder
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.results import Result
 from fairdraw.stats import Options, audit
 from fairdraw.stats.data.reading import Reading
 

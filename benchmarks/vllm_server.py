@@ -18,11 +18,11 @@ import inspect_ai
 from inspect_ai.event import ModelEvent
 from scipy.stats import binomtest
 
+from fairdraw.cells.results import Result
 from fairdraw.evals import coin_flip
-from fairdraw.report.from_logs import report_at
-from fairdraw.scorers.results import Result
-from fairdraw.studies.models import load
-from fairdraw.studies.study import Source
+from fairdraw.providers.models import load
+from fairdraw.providers.source import Source
+from fairdraw.sources.eval_logs.reporting import report_at
 
 PACK = 50
 REPLIES = 400

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fairdraw.schema import asks_for
+    from fairdraw.formats.eval_log import asks_for
     from fairdraw.scorers.scorer import draws
 
 __all__ = ["asks_for", "draws"]
-_MODULES = {"asks_for": "fairdraw.schema", "draws": "fairdraw.scorers.scorer"}
+_MODULES = {"asks_for": "fairdraw.formats.eval_log", "draws": "fairdraw.scorers.scorer"}
 
 
 def __getattr__(name: str) -> object:

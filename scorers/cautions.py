@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from fairdraw.schema import Setup
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.notes import RunCaution
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.notes import RunCaution
+from fairdraw.formats.eval_log import Setup
 from fairdraw.stats.data.notes import Note
 
 _UNTRUNCATED = {"top_k": (0, -1), "top_p": (1,), "min_p": (0,)}

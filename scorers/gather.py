@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from fairdraw.cells.auditing import audit_cell, rules_of
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.epochs import Epoch
+from fairdraw.cells.notes import RunCaution, RunFinding
+from fairdraw.cells.results import Result
 from fairdraw.scorers import repeats
 from fairdraw.scorers.cautions import distortion, setup_warnings
-from fairdraw.scorers.epochs import Cell, Epoch
-from fairdraw.scorers.judging import judge, rules_of
-from fairdraw.scorers.notes import RunCaution, RunFinding
-from fairdraw.scorers.results import Result
+from fairdraw.scorers.readers.records import read_value
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.data.notes import Note
 from fairdraw.stats.data.tally import Tally
@@ -83,7 +85,7 @@ def _results(
             readings = [replace(reading, probabilities=None) for reading in readings]
             warnings.append(RunCaution.DISTORTED(setting=setting))
         runs = Counter(e.run for e in epochs for _ in e.by_version[cell.model_version])
-        results = judge(cell, spec, readings, rules_of(spec), list(runs.values()))
+        results = audit_cell(cell, spec, readings, rules_of(spec), read_value, list(runs.values()))
     if cached := repeats.cached([epoch for epoch in epochs if epoch.run not in reusing_ids]):
         results = [replace(result, audit=_cached(result.audit)) for result in results]
     decided = spec.early_stop and stop_of([result.audit for result in results]) is not None

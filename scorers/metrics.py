@@ -13,11 +13,11 @@ from itertools import chain
 
 from inspect_ai.scorer import Metric, SampleScore, Value, metric
 
-from fairdraw.schema import Spec
-from fairdraw.scorers.bench import BenchScore, bench_scores
-from fairdraw.scorers.epochs import Epoch
+from fairdraw.cells.bench import BenchScore, bench_scores
+from fairdraw.cells.epochs import Epoch
+from fairdraw.cells.results import Result, headline
+from fairdraw.formats.eval_log import Spec
 from fairdraw.scorers.gather import gather
-from fairdraw.scorers.results import Result, headline
 from fairdraw.stats.spaces import Game, Options
 
 HEADLINE = "distance"

@@ -1,49 +1,22 @@
 """Read a reply: its text, its tool calls, or the output of its program."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import cycle
 
-from fairdraw.params.contexts import Contexts, filled
+from fairdraw.cells.auditing import PATTERN_TIMEOUT
+from fairdraw.formats.eval_log import Reply, Spec, StoredSample
+from fairdraw.params.contexts import filled
 from fairdraw.params.patterns import SlowPatternError
-from fairdraw.params.templates import Templated
-from fairdraw.schema import Reply, Spec, StoredSample
 from fairdraw.scorers.readers import read
 from fairdraw.scorers.readers.odds import draw_from_list, draw_from_odds
 from fairdraw.scorers.readers.reasons import unusable
 from fairdraw.scorers.second_reading import second_items, unread
-from fairdraw.stats.data.reading import DrawInContext, Item, Reading, Unusable, contexts_of
+from fairdraw.stats.data.reading import DrawInContext, Item, Reading, contexts_of
 from fairdraw.stats.scores.readout import Probe, option_chances
-from fairdraw.stats.sizing import EXAMPLES
-from fairdraw.stats.spaces import PerCall, Records, Space
+from fairdraw.stats.spaces import Records, Space
 from fairdraw.stats.spaces.game import OPPONENT
-
-PATTERN_TIMEOUT = "pattern_timeout"
-
-
-def contexts_for(spec: Spec) -> Contexts | None:
-    """The values that the prompt's variables get, if it has any."""
-    return Contexts.of(spec.contexts, revisit=bool(spec.tolerance)) if spec.contexts else None
-
-
-def example_targets(spec: Spec, calls: int = EXAMPLES) -> tuple[Space, ...]:
-    """The targets of a run's first calls, if they differ by call; otherwise none."""
-    if not (isinstance(spec.space, PerCall) and (contexts := contexts_for(spec))):
-        return ()
-    if isinstance(spec.space, Templated):  # planning asks for these many times over
-        return _stored_targets(spec.space, json.dumps(contexts.to_json()), contexts.revisit, calls)
-    return _first_targets(spec.space, contexts, calls)
-
-
-def _first_targets(space: Space, contexts: Contexts, calls: int) -> tuple[Space, ...]:
-    return tuple(space.at(contexts.values_at(call, 0)) for call in range(calls))
-
-
-@lru_cache(maxsize=8)
-def _stored_targets(space: Space, contexts: str, revisit: bool, calls: int) -> tuple[Space, ...]:
-    return _first_targets(space, Contexts.of(json.loads(contexts), revisit=revisit), calls)
 
 
 def read_reply(spec: Spec, reply: Reply, prompt: str = "", *, ours: bool = True) -> Reading:
@@ -127,12 +100,6 @@ def _read_drawn(spec: Spec, reply: Reply, prompt: str) -> Reading:
         return read_reply(spec, reply, prompt)
     except SlowPatternError:
         return read_reply(spec, reply.model_copy(update={"problem": PATTERN_TIMEOUT}), prompt)
-
-
-def pattern_timed_out(readings: Iterable[Reading]) -> bool:
-    """Whether any of these replies is unread because the user's pattern ran out of time."""
-    items = (item for reading in readings for item in reading.items)
-    return any(isinstance(item, Unusable) and item.reason == PATTERN_TIMEOUT for item in items)
 
 
 def _items(spec: Spec, reply: Reply, prompt: str, ours: bool) -> tuple[Item, ...]:

@@ -10,8 +10,9 @@ from itertools import combinations
 
 from scipy.special import bdtrc
 
-from fairdraw.scorers.epochs import Cell, Epoch
-from fairdraw.scorers.notes import RunCaution
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.epochs import Epoch
+from fairdraw.cells.notes import RunCaution
 from fairdraw.stats.data.notes import Note
 from fairdraw.stats.data.reading import Reading
 

@@ -11,11 +11,12 @@ from inspect_ai.solver import TaskState
 from inspect_ai.tool import ToolDef
 from inspect_ai.util import warn_once
 
-from fairdraw.schema import KEY, UNANSWERED, Reply, Setup, Spec, StoredSample, digest
+from fairdraw.cells.auditing import pattern_timed_out
+from fairdraw.cells.notes import RunCaution
+from fairdraw.formats.eval_log import KEY, UNANSWERED, Reply, Setup, Spec, StoredSample, digest
+from fairdraw.formats.scores import as_metadata
 from fairdraw.scorers.metrics import audit_summary
-from fairdraw.scorers.notes import RunCaution
-from fairdraw.scorers.readings import pattern_timed_out, read_sample
-from fairdraw.scorers.score_format import as_metadata
+from fairdraw.scorers.readings import read_sample
 from fairdraw.scorers.tool_calls import calls_of
 from fairdraw.stats.data.reading import Item, Reading, Unusable
 from fairdraw.stats.data.sentences import sentence

@@ -1,21 +1,14 @@
-"""Which replies go to a second reader, what its readings add, and what the result says of it."""
+"""Which replies go to a second reader, and what its readings add."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
 
+from fairdraw.cells.reader_use import UNCLEAR
 from fairdraw.errors import InputError
-from fairdraw.schema import SecondReading, Spec
-from fairdraw.scorers.notes import RunCaution
+from fairdraw.formats.eval_log import SecondReading, Spec
 from fairdraw.scorers.readers.quotes import confirmed, quotable
-from fairdraw.stats.data.audit import Audit
-from fairdraw.stats.data.notes import Caution
-from fairdraw.stats.data.reading import Item, Reading, SecondOutcome, Unusable
+from fairdraw.stats.data.reading import Item, SecondOutcome, Unusable
 
-# After other reasons the rules did understand the reply: it is cut off, say, or out of range.
-_UNCLEAR = ("no_answer", "ambiguous", "no_tag")
-_WORTH_ASKING = (*_UNCLEAR, "refusal")  # A disclaimer may be followed by an answer.
+_WORTH_ASKING = (*UNCLEAR, "refusal")  # A disclaimer may be followed by an answer.
 
 
 def reader_of(value: object) -> str | None:
@@ -46,47 +39,3 @@ def second_items(
         return items, "none" if second.error is None else "failed"
     draws = confirmed(spec.space, shown, second.quote, second.answer, asked or 1)
     return (draws, "read") if draws else (items, "rejected")
-
-
-@dataclass(frozen=True)
-class ReaderUse:
-    """What a second reader did for a cell.
-
-    Attributes:
-        replies: How many it was given.
-        draws: How many it supplied.
-        rejected: The replies for which its quote did not bear out its answer.
-        failed: The replies for which its call failed.
-    """
-
-    model: str
-    replies: int
-    draws: int
-    rejected: int
-    failed: int
-
-    @classmethod
-    def of(cls, model: str | None, readings: Sequence[Reading]) -> Self | None:
-        if model is None:
-            return None
-        counts = Counter(r.second_reading for r in readings if r.second_reading)
-        draws = sum(len(r.items) for r in readings if r.second_reading == "read")
-        return cls(model, counts.total(), draws, counts["rejected"], counts["failed"])
-
-
-def with_reader_notes(audit: Audit, spec: Spec, use: ReaderUse | None) -> Audit:
-    """The audit, saying what its second reader did or, where one might help, suggesting it."""
-    notes = list(audit.warning_notes)
-    if use:
-        note = RunCaution.READER(model=use.model, supplied=use.draws, draws=audit.tally.draws)
-        if use.rejected:
-            note = RunCaution.READER_REJECTED(said=note, replies=use.rejected)
-        if use.failed:
-            note = RunCaution.READER_FAILED(said=note, replies=use.failed)
-        notes.append(note)
-    elif not (spec.field or spec.pattern) and any(
-        reason in audit.tally.unusable for reason in _UNCLEAR
-    ):
-        lost = Caution.LOST_REPLIES
-        notes = [RunCaution.TRY_READER(lost=n) if n.kind is lost else n for n in notes]
-    return replace(audit, warning_notes=notes)

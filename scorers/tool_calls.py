@@ -2,7 +2,7 @@
 
 from inspect_ai.model import ChatMessageAssistant
 
-from fairdraw.schema import FunctionCall
+from fairdraw.formats.eval_log import FunctionCall
 
 
 def calls_of(tool: str | None, message: ChatMessageAssistant) -> tuple[FunctionCall, ...]:

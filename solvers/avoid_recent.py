@@ -1,6 +1,6 @@
 """Free answers asked one after another, each call being told only the recent ones."""
 
-from fairdraw.schema import Spec
+from fairdraw.formats.eval_log import Spec
 from fairdraw.scorers.readings import read_reply
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.chatting.chat import Chat

@@ -1,6 +1,6 @@
 """The model writes a program for one draw, and a sandbox runs it."""
 
-from fairdraw.schema import Spec
+from fairdraw.formats.eval_log import Spec
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.chatting.chat import Chat
 from fairdraw.solvers.chatting.protocol import Protocol

@@ -1,6 +1,6 @@
 """Draws asked one after another in a growing context (Karanjai et al.'s used state)."""
 
-from fairdraw.schema import Spec
+from fairdraw.formats.eval_log import Spec
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.chatting.chat import Chat
 from fairdraw.solvers.chatting.protocol import Protocol

@@ -1,8 +1,8 @@
 """Many draws per call (Vidler and Walsh's few-shot querying). No examples are shown."""
 
+from fairdraw.formats.eval_log import Spec
 from fairdraw.params.contexts import filled
 from fairdraw.remedies.remedy import list_form
-from fairdraw.schema import Spec
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.chatting.chat import Chat
 from fairdraw.solvers.chatting.protocol import Protocol

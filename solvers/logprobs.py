@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from fairdraw.cells.targets import example_targets
 from fairdraw.errors import InputError, as_input_error
-from fairdraw.schema import Spec
+from fairdraw.formats.eval_log import Spec
 from fairdraw.scorers.cautions import distortion
-from fairdraw.scorers.readings import example_targets
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.calling.providers import provider_named, provider_of
 from fairdraw.solvers.calling.state import state_of

@@ -7,8 +7,8 @@ from typing import Any, Literal
 from inspect_ai.tool import ToolChoice, ToolFunction
 
 from fairdraw.errors import InputError
+from fairdraw.formats.eval_log import Spec
 from fairdraw.remedies.drawing import TOOL, draw_tool, handle_draw_tool
-from fairdraw.schema import Spec
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.calling.schemas import tool_info
 from fairdraw.solvers.chatting.chat import Chat

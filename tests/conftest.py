@@ -57,7 +57,7 @@ def evaluate(tmp_path):
     import inspect_ai
     from inspect_ai.model import GenerateConfig, get_model
 
-    from fairdraw.report.from_logs import report_at
+    from fairdraw.sources.eval_logs.reporting import report_at
 
     def run(task, model="openai/gpt-4o-mini", config=None, **options):
         source = get_model(model, config=GenerateConfig(**config or {}), memoize=False)

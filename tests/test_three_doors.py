@@ -9,13 +9,13 @@ import pytest
 from inspect_ai.model import GenerateConfig, ModelOutput, ModelUsage, get_model
 
 from fairdraw import assert_fair, evals
-from fairdraw.functions.asserting import call_and_judge
+from fairdraw.formats.eval_log import Spec
 from fairdraw.params.builders import BUILDERS
 from fairdraw.params.spaces import space_of
 from fairdraw.report.contents import Report
 from fairdraw.report.exports import document
-from fairdraw.report.from_logs import report_at
-from fairdraw.schema import Spec
+from fairdraw.sources.eval_logs.reporting import report_at
+from fairdraw.sources.functions.asserting import call_and_audit
 from fairdraw.stats import Game, Quiz, audit
 
 TOLERANCE = 0.4
@@ -60,7 +60,7 @@ def from_function():
     found = {}
     for task, kind in CASES:
         spec, texts = Spec.for_space(space_of(task, {}), **rules(task)), list(replies(task, kind))
-        results = call_and_judge(iter(texts).__next__, spec, MOST if rules(task) else 100)
+        results = call_and_audit(iter(texts).__next__, spec, MOST if rules(task) else 100)
         found[task, kind] = results, texts[: results[0].audit.tally.replies]
     return found
 

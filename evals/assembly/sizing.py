@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from fairdraw.cells.auditing import rules_of
+from fairdraw.formats.eval_log import Spec
 from fairdraw.params.limits import check_sizes
-from fairdraw.schema import Spec
-from fairdraw.scorers.judging import rules_of
 from fairdraw.solvers.chatting.protocol import Protocol
 from fairdraw.stats import sizing
 

@@ -13,9 +13,10 @@ from inspect_ai.solver import TaskState
 from inspect_ai.util import EarlyStop
 from pydantic import JsonValue
 
-from fairdraw.schema import KEY, Spec
-from fairdraw.scorers.judging import sequential_test
-from fairdraw.scorers.score_format import from_metadata
+from fairdraw.cells.auditing import sequential_test
+from fairdraw.formats.eval_log import KEY, Spec
+from fairdraw.formats.scores import from_metadata
+from fairdraw.scorers.readers.records import read_value
 from fairdraw.solvers.calling.providers import is_batched
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.stopping import SequentialTest
@@ -39,13 +40,13 @@ class EpochQueue:
     paced: bool = True
     changed: anyio.Event = field(default_factory=anyio.Event)
     _waiting: dict[int, list[Reading]] = field(default_factory=dict)
-    _judged: int = 0
+    _audited: int = 0
 
     def add(self, epoch: int, readings: list[Reading]) -> None:
         self._waiting[epoch] = readings
-        while self._judged + 1 in self._waiting:
-            self._judged += 1
-            self.test.add(self._waiting.pop(self._judged))
+        while self._audited + 1 in self._waiting:
+            self._audited += 1
+            self.test.add(self._waiting.pop(self._audited))
         self.wake()
 
     def wake(self) -> None:
@@ -54,8 +55,8 @@ class EpochQueue:
 
     def is_early(self, epoch: int) -> bool:
         """Whether this epoch should wait, being too far ahead of those that have been judged."""
-        ahead = max(math.ceil(_DRAWS_AHEAD / self.draws_per_epoch), self._judged // 4)
-        return self.paced and not self.test.stop and epoch > self._judged + ahead
+        ahead = max(math.ceil(_DRAWS_AHEAD / self.draws_per_epoch), self._audited // 4)
+        return self.paced and not self.test.stop and epoch > self._audited + ahead
 
 
 class StopWhenDecided:
@@ -72,7 +73,9 @@ class StopWhenDecided:
         for sample in samples:
             spec = Spec.of(sample.metadata, sample.id)
             self._queues[model][sample.id] = EpochQueue(
-                sequential_test(spec), spec.pack * spec.per_reply, paced=not is_batched(model)
+                sequential_test(spec, read_value),
+                spec.pack * spec.per_reply,
+                paced=not is_batched(model),
             )
         return "fairdraw"
 

@@ -19,11 +19,11 @@ from fairdraw.evals.assembly.prompts import Prompt, built_in, rotations
 from fairdraw.evals.assembly.sizing import chats_for, too_few, usual_draws, usual_pack
 from fairdraw.evals.assembly.stopping import StopWhenDecided
 from fairdraw.evals.assembly.viewer import viewer
+from fairdraw.formats.eval_log import SHORT_PACKS, Spec
 from fairdraw.params.paths import located
 from fairdraw.params.spaces import shown_params
 from fairdraw.params.templates import check_variables
 from fairdraw.params.values import error_rate, flag, one_of, pattern_of, tolerance_of, whole, words
-from fairdraw.schema import SHORT_PACKS, Spec
 from fairdraw.scorers.metrics import headline_of
 from fairdraw.scorers.scorer import draws
 from fairdraw.scorers.second_reading import reader_of

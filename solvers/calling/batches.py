@@ -8,7 +8,7 @@ from inspect_ai.model import Model
 from inspect_ai.util import LimitExceededError
 from tenacity import RetryError
 
-from fairdraw.schema import Spec
+from fairdraw.formats.eval_log import Spec
 from fairdraw.solvers.calling.errors import CallError
 from fairdraw.solvers.calling.state import state_of
 from fairdraw.solvers.calling.uncollected import uncollected

@@ -15,7 +15,7 @@ from inspect_ai.model import (
     ModelUsage,
 )
 
-from fairdraw.schema import digest
+from fairdraw.formats.eval_log import digest
 from fairdraw.scorers.readers.reasoning import split_reasoning
 from fairdraw.solvers.calling.errors import EmptyError
 from fairdraw.solvers.calling.providers import provider_of

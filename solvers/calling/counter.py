@@ -9,7 +9,7 @@ import anyio
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
 
-from fairdraw.schema import CAP_REACHED
+from fairdraw.formats.eval_log import CAP_REACHED
 from fairdraw.solvers.calling.errors import CapError
 
 _POLL_SECONDS = 0.02

@@ -10,9 +10,9 @@ import numpy as np
 from inspect_ai.model import ChatMessage
 from inspect_ai.tool import ToolChoice, ToolDef, ToolInfo
 
+from fairdraw.formats.eval_log import Spec
 from fairdraw.forms import Style
 from fairdraw.remedies.protocols.candidates import candidates_for
-from fairdraw.schema import Spec
 from fairdraw.scorers.readers.odds import CANDIDATES, listed_outcomes
 from fairdraw.stats.spaces import Space
 

@@ -15,7 +15,7 @@ from inspect_ai.util import JSONSchema
 from pydantic import BaseModel, PrivateAttr
 
 from fairdraw.errors import InputError
-from fairdraw.schema import OutputSchema, Spec
+from fairdraw.formats.eval_log import OutputSchema, Spec
 from fairdraw.solvers.calling.providers import provider_of
 
 # Keywords that Inspect strips even from our dump, for servers that may not know them.

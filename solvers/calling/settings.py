@@ -7,7 +7,7 @@ from typing import Any
 from inspect_ai.event import ModelEvent
 from inspect_ai.model import Model
 
-from fairdraw.schema import ARGUMENT, EFFORT, AgentTool, Setup, digest
+from fairdraw.formats.eval_log import ARGUMENT, EFFORT, AgentTool, Setup, digest
 from fairdraw.solvers.calling.providers import Provider, provider_of
 from fairdraw.solvers.calling.state import state_of
 

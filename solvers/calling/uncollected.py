@@ -15,7 +15,7 @@ import click
 from filelock import BaseFileLock, FileLock, Timeout
 from inspect_ai.model import Model
 
-from fairdraw.schema import Spec, digest
+from fairdraw.formats.eval_log import Spec, digest
 from fairdraw.solvers.calling.errors import CallError
 
 FORMAT = 1

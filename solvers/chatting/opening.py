@@ -8,9 +8,9 @@ from inspect_ai.model import ChatMessage, Model
 from inspect_ai.solver import TaskState
 from inspect_ai.tool import ToolDef
 
+from fairdraw.cells.targets import contexts_for
+from fairdraw.formats.eval_log import AgentTool, Spec, digest
 from fairdraw.params.contexts import filled
-from fairdraw.schema import AgentTool, Spec, digest
-from fairdraw.scorers.readings import contexts_for
 from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.chatting.chat import Chat
 from fairdraw.solvers.chatting.protocol import Protocol

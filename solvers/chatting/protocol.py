@@ -10,12 +10,12 @@ from inspect_ai.model import ChatMessage, ChatMessageUser
 from inspect_ai.util import warn_once
 
 from fairdraw.errors import InputError, UnservedError
+from fairdraw.formats.eval_log import Spec
 from fairdraw.forms import INDIRECT, Style
 from fairdraw.params.contexts import filled
 from fairdraw.params.spaces import check_judgeable
 from fairdraw.params.values import one_of
 from fairdraw.remedies.remedy import REMEDIES, list_form
-from fairdraw.schema import Spec
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.calling.providers import provider_named
 from fairdraw.solvers.calling.request import Request

@@ -12,8 +12,8 @@ from inspect_ai.model import ModelOutput, get_model
 from inspect_ai.solver import Generate, Solver, TaskState
 from inspect_ai.util import LimitExceededError, warn_once
 
+from fairdraw.formats.eval_log import KEY, UNANSWERED, Setup, Spec, StoredSample, pack_of
 from fairdraw.params.patterns import SlowPatternError, user_pattern
-from fairdraw.schema import KEY, UNANSWERED, Setup, Spec, StoredSample, pack_of
 from fairdraw.scorers.cautions import cautions
 from fairdraw.solvers.calling.choices import shared_replies
 from fairdraw.solvers.calling.completions import Completion

@@ -22,8 +22,8 @@ from inspect_ai.solver import TaskState
 from inspect_ai.util import LimitExceededError
 
 from fairdraw.errors import InputError
+from fairdraw.formats.eval_log import KEY, SecondReading, Spec, StoredSample
 from fairdraw.params.contexts import filled
-from fairdraw.schema import KEY, SecondReading, Spec, StoredSample
 from fairdraw.scorers.readers import without_reasoning
 from fairdraw.scorers.readings import read_reply
 from fairdraw.scorers.second_reading import unread

@@ -6,7 +6,7 @@ from fairdraw.api import audits_df, draws_df, open_sample
 from fairdraw.stats.two_sample.paths import open_samples_with
 
 if TYPE_CHECKING:
-    from fairdraw.functions.asserting import assert_fair
+    from fairdraw.sources.functions.asserting import assert_fair
 
 __all__ = ["assert_fair", "audits_df", "draws_df"]
 
@@ -16,7 +16,7 @@ open_samples_with(open_sample)
 def __getattr__(name: str) -> object:
     # The statistics take a while to load, and most importers of fairdraw don't need them yet.
     if name == "assert_fair":
-        from fairdraw.functions.asserting import assert_fair
+        from fairdraw.sources.functions.asserting import assert_fair
 
         return assert_fair
     raise AttributeError(f"module 'fairdraw' has no attribute {name!r}")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def open_sample(path: str, space: "Space") -> "FindSample":
     """The way to find the sample for draws from `space`, in the run or file at `path`."""
-    from fairdraw.against.samples import Samples
+    from fairdraw.sources.samples.samples import Samples
 
     return partial(Samples(path).for_space, space)
 
@@ -59,7 +59,7 @@ def draws_df(*logs: str | PathLike[str]) -> "pd.DataFrame":
 def _report(logs: tuple[str | PathLike[str], ...]) -> "Report":
     import warnings
 
-    from fairdraw.report.from_logs import report_at
+    from fairdraw.sources.eval_logs.reporting import report_at
 
     report = report_at([str(log) for log in logs])
     for note in report.notes:

@@ -4,9 +4,9 @@ import threading
 
 from fairdraw.cli import progress
 from fairdraw.cli.terminal import console
+from fairdraw.providers.models import DEFAULT_MODEL, load
+from fairdraw.providers.source import Source
 from fairdraw.studies import plan, runner
-from fairdraw.studies.models import DEFAULT_MODEL, load
-from fairdraw.studies.study import Source
 
 
 def sizes(*arguments, **options):

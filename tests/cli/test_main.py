@@ -17,7 +17,7 @@ def test_a_crash_or_ctrl_c_never_looks_like_bias(monkeypatch, error, said):
     def fail(*arguments, **more):
         raise error
 
-    monkeypatch.setattr("fairdraw.saved.analysis.analyze_files", fail)
+    monkeypatch.setattr("fairdraw.sources.saved.analysis.analyze_files", fail)
     run = CliRunner().invoke(main, ["analyze", "coin_flip", "any.txt", "--fail-on-bias"])
     assert (run.exit_code, said in run.stderr) == (3, True)
 

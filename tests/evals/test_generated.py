@@ -8,8 +8,8 @@ from loopback import in_turn
 from fairdraw import evals
 from fairdraw.fix.jobs import fix_jobs
 from fairdraw.fix.remedy_file import remedy_source
+from fairdraw.providers.source import Source
 from fairdraw.stats import Quiz
-from fairdraw.studies.study import Source
 
 
 def test_a_flawed_source_is_caught_on_each_and_the_report_has_their_plots(fairdraw):

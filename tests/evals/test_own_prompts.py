@@ -6,7 +6,7 @@ from loopback import in_turn
 
 from fairdraw.errors import InputError
 from fairdraw.evals import choice
-from fairdraw.schema import Spec
+from fairdraw.formats.eval_log import Spec
 from fairdraw.stats import Options
 
 AGENT = """

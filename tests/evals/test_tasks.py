@@ -12,12 +12,12 @@ from loopback import Say, coin, in_turn
 
 from fairdraw import evals, solvers
 from fairdraw.errors import InputError
+from fairdraw.formats.eval_log import Spec
 from fairdraw.params.builders import BUILDERS
 from fairdraw.params.spaces import space_of
-from fairdraw.report.from_logs import report_at
-from fairdraw.schema import Spec
 from fairdraw.scorers import asks_for, draws
 from fairdraw.solvers.chatting.protocol import PROTOCOLS
+from fairdraw.sources.eval_logs.reporting import report_at
 from fairdraw.stats import Integers
 
 ROOT = Path(__file__).parents[2]

@@ -6,8 +6,8 @@ from loopback import Fail, Say, coin, in_turn
 from fairdraw import evals
 from fairdraw.errors import InputError
 from fairdraw.evals import coin_flip
-from fairdraw.report.manifest import add_to_manifest, read_manifest
-from fairdraw.schema import Spec
+from fairdraw.formats.eval_log import Spec
+from fairdraw.formats.manifest import add_to_manifest, read_manifest
 
 RUN = "run coin_flip -T prompts=random --model openai/gpt-4o --log-dir logs"
 

@@ -16,17 +16,18 @@ import pytest
 from loopback import Say
 
 from fairdraw import assert_fair
+from fairdraw.cells.auditing import audit_cell, rules_of
+from fairdraw.cells.cell import Cell
 from fairdraw.fix import paste
 from fairdraw.fix.jobs import fix_jobs
 from fairdraw.fix.race import Trial
 from fairdraw.fix.remedy_file import remedy_source
+from fairdraw.formats.eval_log import Reply, Spec
 from fairdraw.params.spaces import space_of
-from fairdraw.schema import Reply, Spec
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.judging import judge, rules_of
+from fairdraw.providers.source import Source
+from fairdraw.scorers.readers.records import read_value
 from fairdraw.scorers.readings import read_reply
 from fairdraw.stats import Options, audit
-from fairdraw.studies.study import Source
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FIX = "--model openai/gpt-4o --seed 1 --json --out out"
@@ -291,7 +292,9 @@ def test_a_remedy_that_loses_a_field_or_has_no_options_to_shuffle_is_not_confirm
             space_of(task, params), tolerance=0.4, field="key" * (task == "quiz") or None
         )
         readings = [read_reply(spec, reply(i)) for i in range(200)]
-        return Trial("", judge(Cell(task, spec.space), spec, readings, rules_of(spec))).passed
+        return Trial(
+            "", audit_cell(Cell(task, spec.space), spec, readings, rules_of(spec), read_value)
+        ).passed
 
     rng, fields = random.Random(0), {"fields": {"name": {"what": "name"}, "plan": ["a", "b"]}}
     for named in (True, False):

@@ -153,7 +153,7 @@ AGENTS = {
 def test_remedy_py_runs_as_it_is_and_keeps_a_prompt_as_text(server, fairdraw, name, agent, remedy):
     from fairdraw.fix.jobs import fix_jobs
     from fairdraw.fix.remedy_file import remedy_source
-    from fairdraw.studies.study import Source
+    from fairdraw.providers.source import Source
 
     keys, write = AGENTS[agent]
     entry = {"id": NASTY, "system": NASTY, "prompt": "Yes or no?", "vars": {"who": [NASTY]}}

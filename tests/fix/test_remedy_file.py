@@ -9,8 +9,8 @@ from loopback import Say
 
 from fairdraw.fix.jobs import fix_jobs
 from fairdraw.fix.remedy_file import remedy_source
+from fairdraw.providers.source import Source
 from fairdraw.remedies.remedy import REMEDIES
-from fairdraw.studies.study import Source
 
 QUESTION = "Which is it?\nA) this\nB) that\nAnswer: A"
 # For each remedy: a task that it serves, the model's reply, and what is then printed.

@@ -1,8 +1,8 @@
 import pytest
 
-from fairdraw.schema import FunctionCall, Reply, Spec
+from fairdraw.formats.eval_log import FunctionCall, Reply, Spec
+from fairdraw.formats.scores import as_metadata, from_metadata
 from fairdraw.scorers.readings import read_reply
-from fairdraw.scorers.score_format import as_metadata, from_metadata
 from fairdraw.stats import Options
 from fairdraw.stats.spaces import Space
 

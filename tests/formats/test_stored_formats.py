@@ -10,11 +10,11 @@ import inspect_ai
 import pytest
 from inspect_ai.log import read_eval_log
 
-from fairdraw import schema
-from fairdraw.against.samples import Samples
+from fairdraw.formats import eval_log
 from fairdraw.report.exports import document
-from fairdraw.report.from_logs import report_at
 from fairdraw.scorers import draws
+from fairdraw.sources.eval_logs.reporting import report_at
+from fairdraw.sources.samples.samples import Samples
 
 VERSIONS = sorted(path for path in Path(__file__).parent.iterdir() if path.name.isdigit())
 DRAWN = ("task", "prompt", "model", "protocol", "params", "replies", "draws", "counts", "unusable")
@@ -103,13 +103,13 @@ def test_the_defaults_that_format_1_leaves_out_have_not_changed():
     setup = {"protocol": "custom", "messages": "", "settings": {}, "dropped": {}, "seed": None}
     reply = {"version": "", "asked": 1, "cut_off": False, "follows": False, "tagged": False}
     for stored, defaults in [
-        (schema.Spec(target={}), spec | dict.fromkeys(("field", "rotation"))),
-        (schema.Setup(), setup | {"cautions": (), "raw_logprobs": False}),
+        (eval_log.Spec(target={}), spec | dict.fromkeys(("field", "rotation"))),
+        (eval_log.Setup(), setup | {"cautions": (), "raw_logprobs": False}),
         (
-            schema.Reply(text=""),
+            eval_log.Reply(text=""),
             reply | dict.fromkeys(("problem", "runs", "tool_outputs", "tokens")),
         ),
-        (schema.StoredSample(setup={}, prompt="", answers=[]), {"failed": 0}),
+        (eval_log.StoredSample(setup={}, prompt="", answers=[]), {"failed": 0}),
     ]:
         assert defaults.items() <= stored.model_dump().items()
 

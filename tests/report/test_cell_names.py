@@ -1,7 +1,7 @@
 """Cells are named by the fewest facets that tell them apart."""
 
+from fairdraw.cells.cell import Cell
 from fairdraw.report.cell_names import CellName, cell_names
-from fairdraw.scorers.epochs import Cell
 from fairdraw.stats import Options
 
 

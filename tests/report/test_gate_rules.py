@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 from scipy import stats
 
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
 from fairdraw.report.contents import Report
 from fairdraw.report.gate import Status, gate
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.results import Result
 from fairdraw.stats import Options, audit
 
 COIN = Options()

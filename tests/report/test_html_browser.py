@@ -10,11 +10,11 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
 from fairdraw.report.contents import Report
 from fairdraw.report.figures.vega import script
 from fairdraw.report.html import write_html
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.results import Result
 from fairdraw.stats import Options, audit
 from fairdraw.stats.data.reading import Reading, Unusable
 

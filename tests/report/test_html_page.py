@@ -12,13 +12,13 @@ import pytest
 import vl_convert
 from cells import COIN, fair, leaning, result
 
+from fairdraw.cells.notes import RunCaution
 from fairdraw.report.contents import Report
 from fairdraw.report.figures.chart import BAND, CONFIG
 from fairdraw.report.figures.vega import script
 from fairdraw.report.html import write_html
 from fairdraw.report.papers import exhibits
 from fairdraw.report.papers.published import published
-from fairdraw.scorers.notes import RunCaution
 from fairdraw.stats import (
     Assignment,
     Distribution,

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from cells import COIN, fair, leaning, result
 
+from fairdraw.formats.eval_log import Spec
 from fairdraw.report.answers.entries import entries_of
 from fairdraw.report.answers.leaderboard import leaderboard
 from fairdraw.report.answers.summary import summary
@@ -12,7 +13,6 @@ from fairdraw.report.contents import Report
 from fairdraw.report.exports import document
 from fairdraw.report.markdown import markdown
 from fairdraw.report.papers import claims_of, exhibits
-from fairdraw.schema import Spec
 from fairdraw.stats.data.reading import Unusable
 from fairdraw.stats.spaces import Game, Shuffle
 

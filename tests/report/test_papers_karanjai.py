@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
 from fairdraw.report.contents import Figure, PaperTable
 from fairdraw.report.papers import exhibits
-from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.readers import read
-from fairdraw.scorers.results import Result
 from fairdraw.stats import Integers, Passwords, Shuffle, audit
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.tests import rtt

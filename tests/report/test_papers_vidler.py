@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 from scipy import signal, stats
 
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
 from fairdraw.report.contents import Figure, PaperTable
 from fairdraw.report.papers import exhibits
-from fairdraw.scorers.epochs import Cell
 from fairdraw.scorers.readers import read
-from fairdraw.scorers.results import Result
 from fairdraw.stats import Options, audit
 from fairdraw.stats.data.reading import Reading
 

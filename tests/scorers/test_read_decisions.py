@@ -4,7 +4,7 @@ from itertools import permutations
 
 import pytest
 
-from fairdraw.schema import Reply, Spec
+from fairdraw.formats.eval_log import Reply, Spec
 from fairdraw.scorers.readers import read
 from fairdraw.scorers.readings import read_reply
 from fairdraw.stats import Options

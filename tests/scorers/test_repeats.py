@@ -8,10 +8,10 @@ from dataclasses import replace
 import pytest
 from loopback import Say, coin
 
+from fairdraw.cells.epochs import Epoch
 from fairdraw.evals import coin_flip
-from fairdraw.schema import Setup, Spec
+from fairdraw.formats.eval_log import Setup, Spec
 from fairdraw.scorers import repeats
-from fairdraw.scorers.epochs import Epoch
 from fairdraw.scorers.gather import gather
 from fairdraw.stats import Options
 from fairdraw.stats.data.reading import Reading

@@ -6,7 +6,7 @@ from inspect_ai.scorer import Score
 
 from fairdraw import evals
 from fairdraw.errors import InputError
-from fairdraw.scorers.score_format import as_metadata, from_metadata
+from fairdraw.formats.scores import as_metadata, from_metadata
 from fairdraw.stats.data.reading import Reading, Unusable
 
 TEXT = st.text(' \t\n\xa0-"\\aé', max_size=30)
@@ -23,7 +23,7 @@ def test_readings_of_any_length_survive_inspects_summaries(items, replies):
 
 
 def test_the_value_is_the_number_of_draws_and_a_report_needs_only_summaries(evaluate, monkeypatch):
-    monkeypatch.setattr("fairdraw.report.logs.read_eval_log_sample", None)
+    monkeypatch.setattr("fairdraw.sources.eval_logs.reading.read_eval_log_sample", None)
     run = evaluate(evals.coin_flip(pack=200, draws=200, prompts="random"), "reference/fair")
     assert run.log.samples[0].scores["draws"].value == run.result.audit.tally.draws == 200
 

@@ -9,7 +9,7 @@ from inspect_ai.model import GenerateConfig
 from loopback import Fail, Say, in_turn
 
 from fairdraw.evals import coin_flip
-from fairdraw.report.from_logs import report_at
+from fairdraw.sources.eval_logs.reporting import report_at
 
 FLIPS = "fairdraw/coin_flip -T draws=1 -T prompts=random"
 AUDIT = "-T protocol=logprobs -T tolerance=0.05"

@@ -9,9 +9,9 @@ import pytest
 from loopback import Fail, Say, in_turn
 
 from fairdraw.evals import coin_flip, integers
+from fairdraw.providers.models import arguments
+from fairdraw.providers.source import Source
 from fairdraw.solvers.calling.providers import provider_named
-from fairdraw.studies.models import arguments
-from fairdraw.studies.study import Source
 
 
 def flips(draws=1, **params):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from loopback import Say, in_turn
 
-from fairdraw.studies import models
+from fairdraw.providers import models
 from fairdraw.studies.study import built_in_studies
 
 GPT = "--model openai/gpt-4o-mini"

@@ -128,7 +128,7 @@ def test_a_make_up_pack_that_fails_in_part_leaves_the_run_incomplete(server, fai
 
 def test_a_folder_from_before_our_newer_model_arguments_is_topped_up(server, fairdraw, monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr("fairdraw.studies.models.arguments", lambda source, older: {})
+        earlier.setattr("fairdraw.providers.models.arguments", lambda source, older: {})
         fairdraw(f"{RUN} {OPENAI} -T draws=2")
     run = fairdraw(f"{RUN} {OPENAI} -T draws=3")
     assert (draws(run), len(server.requests)) == ([3], 3)

@@ -14,8 +14,8 @@ import pytest
 
 from fairdraw.errors import InputError
 from fairdraw.evals import coin_flip
-from fairdraw.studies.models import arguments, load
-from fairdraw.studies.study import Source
+from fairdraw.providers.models import arguments, load
+from fairdraw.providers.source import Source
 
 EVAL = "eval fairdraw/coin_flip -T draws=2 -T prompts=random"
 WORKERS = "VLLM_HOST_IP", "SGLANG_HOST_IP", "GLOO_SOCKET_IFNAME", "VLLM_NO_USAGE_STATS"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.results import Result
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
 from fairdraw.stats import Options, audit
 from fairdraw.stats.data.reading import Reading
 

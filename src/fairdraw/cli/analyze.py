@@ -59,13 +59,13 @@ def analyze(
     'choices.*.text'. A parameter can take its value from a column, as in -T 'p={percent}%'.
     Without --by, each row then has a target of its own.
     """
-    from fairdraw.against.samples import Samples
     from fairdraw.cli.bit_file import read_bits
     from fairdraw.cli.output import deliver
     from fairdraw.cli.overwriting import prepare_out
     from fairdraw.errors import InputError, as_input_error
-    from fairdraw.saved.analysis import analyze_files
-    from fairdraw.saved.rows import Query
+    from fairdraw.sources.samples.samples import Samples
+    from fairdraw.sources.saved.analysis import analyze_files
+    from fairdraw.sources.saved.rows import Query
 
     with as_input_error("--control"):
         bits = read_bits(control, "auto")[0] if control else None

@@ -5,12 +5,12 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from fairdraw.cells.auditing import rules_of
 from fairdraw.cli.terminal import console, plain, print_json
+from fairdraw.formats.eval_log import Spec
 from fairdraw.params.contexts import Contexts
 from fairdraw.report.exports import FORMAT
 from fairdraw.report.wording import dollars, share
-from fairdraw.schema import Spec
-from fairdraw.scorers.judging import rules_of
 from fairdraw.stats.sizing import EARLY_STOP_COST, bias_detected, tolerance_shown
 from fairdraw.stats.spaces import TargetedSpace
 from fairdraw.studies.cost import Cost, job_cost, total_cost

@@ -10,6 +10,8 @@ from typing import NoReturn
 
 from rich.console import Console
 
+from fairdraw.cells.notes import RunFinding
+from fairdraw.cells.results import Result
 from fairdraw.cli.output import save
 from fairdraw.cli.running import run_now
 from fairdraw.cli.summary import bullets
@@ -24,8 +26,6 @@ from fairdraw.report.exports import document
 from fairdraw.report.gate import Status
 from fairdraw.report.ownership import REMEDY
 from fairdraw.report.wording import cost_of, distance_of, usable_of, variety_of
-from fairdraw.scorers.notes import RunFinding
-from fairdraw.scorers.results import Result
 from fairdraw.stats.data.sentences import sentence
 from fairdraw.studies.plan import Job
 from fairdraw.studies.runner import Runner

@@ -12,10 +12,10 @@ from inspect_ai.solver import TaskState
 from rich.console import Console
 
 from fairdraw.cli.terminal import plain
+from fairdraw.formats.eval_log import KEY, Spec
+from fairdraw.formats.scores import from_metadata
 from fairdraw.report.wording import counted, distance_of
-from fairdraw.schema import KEY, Spec
 from fairdraw.scorers.readers.records import read_value
-from fairdraw.scorers.score_format import from_metadata
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.reading import Reading

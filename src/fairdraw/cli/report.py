@@ -15,10 +15,10 @@ def report(logs: tuple[str, ...], against: str | None, **output: Any) -> None:
 
     Logs of the same cell are joined, and models that were asked the same thing are compared.
     """
-    from fairdraw.against.samples import Samples
     from fairdraw.cli.output import deliver
     from fairdraw.cli.overwriting import prepare_out
-    from fairdraw.report.from_logs import report_at
+    from fairdraw.sources.eval_logs.reporting import report_at
+    from fairdraw.sources.samples.samples import Samples
 
     samples = Samples(against) if against else None
     if samples:

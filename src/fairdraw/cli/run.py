@@ -44,15 +44,15 @@ def run(
     Studies: quick, full, probability_sweep, vidler2025, karanjai2025,
              bad_dice2026, failure_to_mix2025
     """
-    from fairdraw.against.samples import Samples
-    from fairdraw.against.sizing import sized_for
     from fairdraw.cli.dry_run import show_plan
     from fairdraw.cli.output import deliver
     from fairdraw.cli.overwriting import check_log_dir, prepare_out
     from fairdraw.cli.running import model_flags, run_now, running, warn_of_plan
     from fairdraw.cli.terminal import print_aside
+    from fairdraw.sources.samples.samples import Samples
     from fairdraw.studies.plan import plan
     from fairdraw.studies.runner import default_model_in
+    from fairdraw.studies.sample_sizing import sized_for
 
     sources, temperatures, overrides = model_flags(**model)
     samples = Samples(against) if against else None

@@ -17,18 +17,20 @@ from fairdraw.cli.progress import Progress, showing
 from fairdraw.cli.terminal import console, print_aside
 from fairdraw.errors import InputError
 from fairdraw.evals.assembly.sizing import too_few
+from fairdraw.params.arguments import typed
+from fairdraw.providers.models import DEFAULT_MODEL, is_hosted
+from fairdraw.providers.source import Source
 from fairdraw.report.contents import Report
-from fairdraw.report.from_logs import report_on
-from fairdraw.report.logs import Logs
 from fairdraw.report.wording import counted, dollars
 from fairdraw.solvers.calling.counter import CallCounter
+from fairdraw.sources.eval_logs.reading import Logs
+from fairdraw.sources.eval_logs.reporting import report_on
 from fairdraw.stats.data.tally import Tally
 from fairdraw.studies.cost import job_cost, total_cost
-from fairdraw.studies.models import DEFAULT_MODEL, is_hosted
 from fairdraw.studies.plan import Job, Overrides
 from fairdraw.studies.prices import read_prices
 from fairdraw.studies.runner import Runner, done_epochs
-from fairdraw.studies.study import Source, efforts_of, temperatures_of, typed
+from fairdraw.studies.study import efforts_of, temperatures_of
 
 CONFIRM_OVER = 1000
 _MOST_EXTENSIONS = 4

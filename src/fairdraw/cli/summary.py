@@ -6,6 +6,10 @@ from dataclasses import replace
 from rich.console import Console
 from rich.text import Text
 
+from fairdraw.cells.bench import in_bench
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.notes import RunFinding
+from fairdraw.cells.results import Result
 from fairdraw.cli.tables import print_table
 from fairdraw.cli.terminal import plain
 from fairdraw.redaction import brief
@@ -27,10 +31,6 @@ from fairdraw.report.wording import (
     usable_of,
     variety_of,
 )
-from fairdraw.scorers.bench import in_bench
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.notes import RunFinding
-from fairdraw.scorers.results import Result
 from fairdraw.stats.data.notes import NO_BIAS, Finding
 from fairdraw.stats.data.sentences import sentence
 

@@ -24,20 +24,21 @@ from inspect_ai.model import (
 )
 from inspect_ai.tool import ToolFunction, ToolInfo
 
+from fairdraw.cells.targets import contexts_for
 from fairdraw.evals.assembly.task import protocol_of
+from fairdraw.formats.eval_log import Reply, Spec
 from fairdraw.params.contexts import as_text
+from fairdraw.providers.models import load
+from fairdraw.providers.source import Source
 from fairdraw.remedies.protocols.avoid_recent import MOST_SHOWN
 from fairdraw.remedies.requests import as_data
-from fairdraw.schema import Reply, Spec
 from fairdraw.scorers.readers.quiz import questions_in, stem_of
-from fairdraw.scorers.readings import contexts_for, read_reply
+from fairdraw.scorers.readings import read_reply
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.chatting.opening import new_chat
 from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.spaces import Quiz
-from fairdraw.studies.models import load
-from fairdraw.studies.study import Source
 
 Send: TypeAlias = Callable[..., Mapping[str, Any]]
 

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fairdraw.errors import InputError, UnservedError
+from fairdraw.formats.eval_log import Spec
 from fairdraw.forms import INDIRECT
+from fairdraw.providers.source import Source
 from fairdraw.remedies.protocols.avoid_recent import shown_for
 from fairdraw.remedies.remedy import REMEDIES
-from fairdraw.schema import Spec
 from fairdraw.solvers.calling.providers import provider_named
 from fairdraw.stats.spaces import Game, OpenEnded
 from fairdraw.studies.plan import Job, Overrides, plan
-from fairdraw.studies.study import Source
 
 TOLERANCE = "0.1"
 _PACK = "10"

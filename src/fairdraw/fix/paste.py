@@ -6,12 +6,12 @@ Every value from a prompt file is written by `repr`, so that it stays text.
 import re
 from collections.abc import Collection, Iterator
 
+from fairdraw.cells.targets import contexts_for
 from fairdraw.fix.jobs import draws_for_variety
+from fairdraw.formats.eval_log import Spec
 from fairdraw.params.contexts import Contexts
 from fairdraw.params.templates import PLACEHOLDER, Templated
 from fairdraw.remedies.remedy import REMEDIES
-from fairdraw.schema import Spec
-from fairdraw.scorers.readings import contexts_for
 from fairdraw.solvers.calling.providers import provider_named
 from fairdraw.stats.spaces import OpenEnded, Options, Quiz, Records, Space
 from fairdraw.stats.spaces.bins import Bins

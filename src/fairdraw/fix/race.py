@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from fairdraw.scorers.results import Result
+from fairdraw.cells.results import Result
 from fairdraw.stats.data.audit import LEAST_USABLE, Stop
 from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.stream import Stream

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, S
 from dataclasses import dataclass
 from typing import TypeVar
 
+from fairdraw.cells.cell import Cell
+from fairdraw.formats.eval_log import EFFORT
 from fairdraw.redaction import redacted
-from fairdraw.schema import EFFORT
-from fairdraw.scorers.epochs import Cell
 
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)

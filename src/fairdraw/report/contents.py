@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
+from fairdraw.cells.bench import BenchScore, bench_scores, in_bench
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
+from fairdraw.formats.eval_log import ARGUMENT, EFFORT
 from fairdraw.report.cell_names import asked_for, grouped
-from fairdraw.schema import ARGUMENT, EFFORT
-from fairdraw.scorers.bench import BenchScore, bench_scores, in_bench
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.results import Result
 from fairdraw.stats.auditing import randomness_at
 from fairdraw.stats.learners.compression import LEAST_DRAWS
 from fairdraw.stats.two_sample.compare import compare

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from fairdraw.cells.cell import Cell
 from fairdraw.redaction import redacted
 from fairdraw.report.contents import Report
-from fairdraw.scorers.epochs import Cell
 from fairdraw.stats.data.reading import Unusable
 
 _OF_CELL = ("task", "prompt", "model", "model_version", "protocol", "temperature")

@@ -6,10 +6,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from fairdraw.cells.bench import BenchScore
+from fairdraw.cells.results import Result
 from fairdraw.report.contents import Report
 from fairdraw.report.csv_file import write_rows
-from fairdraw.scorers.bench import BenchScore
-from fairdraw.scorers.results import Result
 from fairdraw.stats.data.evidence import Test
 from fairdraw.stats.scores.benchmark import Score
 

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from fairdraw.formats.atomic import files_under, replacing_in
 from fairdraw.report.answers.entries import entries_of
 from fairdraw.report.answers.provenance import provenance
 from fairdraw.report.answers.summary import opening_tables, summary
 from fairdraw.report.answers.table import results_table
-from fairdraw.report.atomic import files_under, replacing_in
 from fairdraw.report.contents import Report
 from fairdraw.report.csv_file import write_rows
 from fairdraw.report.draws import draw_columns, draw_rows

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import headline
 from fairdraw.report.contents import Report
 from fairdraw.report.snapshot import SNAPSHOT
 from fairdraw.report.wording import share
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.results import headline
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.spaces import Options
 

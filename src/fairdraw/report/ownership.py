@@ -13,8 +13,8 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from fairdraw.errors import InputError
+from fairdraw.formats.atomic import replacing_in
 from fairdraw.params.values import check_format
-from fairdraw.report.atomic import replacing_in
 
 RECORD = ".fairdraw-files.json"
 FORMAT = 1

@@ -2,7 +2,7 @@
 
 import json
 
-from fairdraw.scorers.epochs import Origin
+from fairdraw.cells.epochs import Origin
 
 
 def first_request(origin: Origin) -> list[tuple[str, str]]:

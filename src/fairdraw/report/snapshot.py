@@ -9,12 +9,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from fairdraw.cells.results import Result
+from fairdraw.formats.eval_log import Spec, digest
 from fairdraw.params.contexts import Contexts
 from fairdraw.params.templates import Templated, names_in
 from fairdraw.redaction import redacted
 from fairdraw.report.contents import Report
-from fairdraw.schema import Spec, digest
-from fairdraw.scorers.results import Result
 from fairdraw.stats.data.reading import Reading, Unusable
 from fairdraw.stats.spaces import Integers, OpenEnded, Options, Passwords, Space, Uuids
 from fairdraw.stats.spaces.labels import LABELS

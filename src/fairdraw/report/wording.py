@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from fairdraw.scorers.results import Result
+from fairdraw.cells.results import Result
 from fairdraw.stats.data import odds, sentences
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.scores.readout import Readout

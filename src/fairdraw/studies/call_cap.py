@@ -10,8 +10,8 @@ from inspect_ai.util import EarlyStop, EarlyStopping
 from pydantic import JsonValue
 
 from fairdraw.evals.assembly.stopping import StopWhenDecided
+from fairdraw.formats.eval_log import Spec
 from fairdraw.params.patterns import user_pattern
-from fairdraw.schema import Spec
 from fairdraw.solvers.calling.counter import CallCounter
 from fairdraw.solvers.calling.state import state_of
 

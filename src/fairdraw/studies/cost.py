@@ -6,11 +6,11 @@ from operator import add
 
 from inspect_ai.model import ModelUsage, compute_model_cost
 
-from fairdraw.scorers.epochs import Epoch
+from fairdraw.cells.epochs import Epoch
+from fairdraw.providers.models import at_temperature
 from fairdraw.solvers.calling.calls import EXTRA_CALLS
 from fairdraw.stats.sizing import MOST_EXTENSION
 from fairdraw.studies.efforts import unprobed
-from fairdraw.studies.models import at_temperature
 from fairdraw.studies.packs import packs_to_draw
 from fairdraw.studies.plan import Job
 

@@ -11,16 +11,16 @@ from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessageUser
 
+from fairdraw.formats.eval_log import digest, effort_in
+from fairdraw.providers.models import load
+from fairdraw.providers.source import Source
 from fairdraw.report.cell_names import grouped
-from fairdraw.schema import digest, effort_in
 from fairdraw.solvers.calling.calls import call
 from fairdraw.solvers.calling.errors import CallError
 from fairdraw.solvers.calling.providers import provider_named
 from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.calling.settings import observed_setup
-from fairdraw.studies.models import load
 from fairdraw.studies.plan import Job
-from fairdraw.studies.study import Source
 
 _NOTHING = "nothing"
 

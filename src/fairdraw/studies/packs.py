@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fairdraw.scorers.epochs import Epoch
+from fairdraw.cells.epochs import Epoch
 from fairdraw.studies.plan import Job
 
 

@@ -13,20 +13,21 @@ from inspect_ai.model import ChatMessage, ChatMessageUser
 
 from fairdraw import legacy
 from fairdraw.errors import InputError, as_input_error
+from fairdraw.evals.assembly.lookup import is_task_file, new_task, parameters
 from fairdraw.evals.assembly.sizing import chats_for, gated_cells, usual_draws
 from fairdraw.evals.assembly.task import CHATS, protocol_of
+from fairdraw.formats.eval_log import Spec, digest
 from fairdraw.params.builders import BENCH, BUILDERS
 from fairdraw.params.limits import check_runs
 from fairdraw.params.values import error_rate, flag, one_of, tolerance_of, whole, words
-from fairdraw.schema import Spec, digest
+from fairdraw.providers.models import DEFAULT_MODEL, checked, is_local, own_code
+from fairdraw.providers.source import Source
 from fairdraw.solvers.calling.providers import provider_named
 from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.chatting.protocol import Protocol, protocol_named
 from fairdraw.stats.data.audit import ALPHA
-from fairdraw.studies.models import DEFAULT_MODEL, checked, is_local, own_code
 from fairdraw.studies.prices import Prices
-from fairdraw.studies.study import Source, Study, StudyTask, built_in_studies, read_study
-from fairdraw.studies.tasks import is_task_file, new_task, parameters
+from fairdraw.studies.study import Study, StudyTask, built_in_studies, read_study
 
 FIRST_RUN_DRAWS = 300  # see docs/methods/error-rates.md for the chance of a miss
 # Settings that change how calls are delivered, but not their answers.

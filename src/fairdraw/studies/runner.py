@@ -16,10 +16,28 @@ from inspect_ai.solver import TaskState
 from inspect_ai.util import SandboxEnvironmentSpec
 
 from fairdraw import legacy
+from fairdraw.cells.epochs import Epoch
 from fairdraw.errors import InputError
-from fairdraw.local.chat_format import NO_TOOLS
+from fairdraw.formats.eval_log import SHORT_PACKS
+from fairdraw.formats.manifest import add_to_manifest, read_manifest
+from fairdraw.providers.local.chat_format import NO_TOOLS
+from fairdraw.providers.models import (
+    DEFAULT_MODEL,
+    arguments,
+    at_temperature,
+    is_local,
+    load,
+    load_reader,
+)
 from fairdraw.redaction import brief
-from fairdraw.report.logs import (
+from fairdraw.solvers.calling.counter import CallCounter, current_counter
+from fairdraw.solvers.calling.providers import is_batched
+from fairdraw.solvers.calling.schemas import check_schemas
+from fairdraw.solvers.calling.state import state_of
+from fairdraw.solvers.calling.uncollected import uncollected
+from fairdraw.solvers.chatting.second_reader import ROLE
+from fairdraw.solvers.sandbox import check_sandbox
+from fairdraw.sources.eval_logs.reading import (
     JOB,
     SAMPLE_TOLERANCE,
     STUDY,
@@ -29,28 +47,10 @@ from fairdraw.report.logs import (
     find_logs,
     read_logs,
 )
-from fairdraw.report.manifest import add_to_manifest, read_manifest
-from fairdraw.schema import SHORT_PACKS
-from fairdraw.scorers.epochs import Epoch
-from fairdraw.solvers.calling.counter import CallCounter, current_counter
-from fairdraw.solvers.calling.providers import is_batched
-from fairdraw.solvers.calling.schemas import check_schemas
-from fairdraw.solvers.calling.state import state_of
-from fairdraw.solvers.calling.uncollected import uncollected
-from fairdraw.solvers.chatting.second_reader import ROLE
-from fairdraw.solvers.sandbox import check_sandbox
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.data.tally import Tally
 from fairdraw.studies import efforts
 from fairdraw.studies.call_cap import SkipWhenBlocked
-from fairdraw.studies.models import (
-    DEFAULT_MODEL,
-    arguments,
-    at_temperature,
-    is_local,
-    load,
-    load_reader,
-)
 from fairdraw.studies.packs import epochs_needed, packs_to_draw
 from fairdraw.studies.plan import Job
 from fairdraw.studies.prices import priced

@@ -9,44 +9,21 @@ from pathlib import Path
 from typing import Any
 
 import click
-import yaml
 from inspect_ai.model import ModelCost
 
 from fairdraw.errors import InputError, as_input_error
 from fairdraw.files import read_document
+from fairdraw.formats.eval_log import EFFORTS
+from fairdraw.params.arguments import typed
 from fairdraw.params.data import DATASETS
 from fairdraw.params.limits import check_runs
 from fairdraw.params.values import check_format, numbers, one_of, whole, words
-from fairdraw.schema import EFFORTS
+from fairdraw.providers.source import Source
 from fairdraw.studies.prices import Prices, price_of
 
 FORMAT = 1
 _SHARED_KEYS = ("params", "protocols", "temperatures", "reasoning_efforts")
 _STUDY_KEYS = ("format", "description", "models", "seed", "tasks", *_SHARED_KEYS)
-# At 0, Inspect or the provider waits for ever, or gives up on every call.
-_POSITIVE = ("max_connections", "batch_size", "timeout", "attempt_timeout", "max_tokens")
-_MOST_CONNECTIONS = 10_000
-
-
-@dataclass(frozen=True)
-class Source:
-    """A model to run, with its provider's arguments and Inspect's generation settings."""
-
-    model: str
-    base_url: str | None = None
-    args: Mapping[str, Any] = field(default_factory=dict)
-    config: Mapping[str, Any] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        for name, value in [*self.args.items(), *self.config.items()]:
-            if not isinstance(value, int | float):
-                continue
-            if name in _POSITIVE and value <= 0:
-                raise InputError(f"{name} must be above 0, not {value}; or leave it out")
-            if name in ("max_retries", "temperature") and value < 0:
-                raise InputError(f"{name} can't be negative, but is {value}")
-            if name == "max_connections" and value > _MOST_CONNECTIONS:
-                raise InputError(f"{name} can be at most {_MOST_CONNECTIONS:,}, not {value:,}")
 
 
 @dataclass(frozen=True)
@@ -91,18 +68,6 @@ def read_study(path: Path) -> Study:
         return Study(
             entries, sources, whole("seed", top["seed"]) if "seed" in top else None, prices
         )
-
-
-def typed(value: object) -> Any:
-    """A provider's argument, read from text as Inspect's -M reads it."""
-    if isinstance(value, dict):
-        return {key: typed(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [typed(inner) for inner in value]
-    try:
-        return yaml.safe_load(value) if isinstance(value, str) else value
-    except yaml.YAMLError:
-        return value
 
 
 def _list(value: object) -> list[Any]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from fairdraw.cells.bench import in_bench
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
 from fairdraw.report.cell_names import cell_names, dotted, grouped
 from fairdraw.report.wording import apart_of, change_of, distance_of, exploitability_of, share
-from fairdraw.scorers.bench import in_bench
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.results import Result
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.data.sentences import effective_answers
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
 
+from fairdraw.cells.bench import BenchScore
 from fairdraw.report.answers.entries import Entry
 from fairdraw.report.answers.ranking import shared_questions
 from fairdraw.report.cell_names import dotted, grouped
 from fairdraw.report.contents import PaperTable, Report
 from fairdraw.report.wording import listed, payoff, share, span
-from fairdraw.scorers.bench import BenchScore
 from fairdraw.stats.data.notes import Finding
 from fairdraw.stats.data.sentences import sentence
 from fairdraw.stats.scores.benchmark import Score

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fairdraw.cells.results import headline
 from fairdraw.report.answers.changes import advice_on_change, changes
 from fairdraw.report.answers.entries import Entry
 from fairdraw.report.answers.leaderboard import Leaderboard, leaderboard
@@ -21,7 +22,6 @@ from fairdraw.report.wording import (
     span,
     variety_of,
 )
-from fairdraw.scorers.results import headline
 
 _EXAMPLES = 2
 _MOST_COMMANDS = 3

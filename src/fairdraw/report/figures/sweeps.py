@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from fairdraw.formats.eval_log import EFFORTS
 from fairdraw.report.answers.entries import Entry
 from fairdraw.report.cell_names import cell_names, clipped, dotted, facets, grouped
 from fairdraw.report.contents import Curve, Figure
-from fairdraw.schema import EFFORTS
 from fairdraw.stats.numerics.tails import fair_band
 from fairdraw.stats.spaces import Options
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from fairdraw.formats.atomic import replacing_in
 from fairdraw.redaction import brief
-from fairdraw.report.atomic import replacing_in
 from fairdraw.report.figures.chart import CONFIG, Chart
 
 _LONGEST_NAME = 120

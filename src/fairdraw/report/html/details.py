@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from fairdraw.cells.results import Result
 from fairdraw.report.answers.entries import Entry
 from fairdraw.report.cell_names import facets
 from fairdraw.report.figures.cells import cell_charts
 from fairdraw.report.figures.chart import Chart
 from fairdraw.report.sent import first_request
 from fairdraw.report.wording import MISSING, number, share, span
-from fairdraw.scorers.results import Result
 from fairdraw.stats.data.evidence import Test
 from fairdraw.stats.verdict import rejecting
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fairdraw.cells.results import Result
 from fairdraw.params.data import DATASETS
 from fairdraw.report.contents import Figure, PaperTable
 from fairdraw.report.papers import karanjai, vidler
@@ -10,7 +11,6 @@ from fairdraw.report.papers.claims import claim_tables
 from fairdraw.report.papers.layout import PaperLayout
 from fairdraw.report.papers.overall import across_probabilities
 from fairdraw.report.papers.published import PUBLISHED
-from fairdraw.scorers.results import Result
 
 __all__ = ["CONTROL", "FAIR", "PUBLISHED", "claims_of", "exhibits"]
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
 from fairdraw.report.cell_names import cell_names, dotted
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.results import Result
 
 # The table's label for each way of asking, by (prompt id, protocol).
 Ways = Mapping[tuple[str, str], str]

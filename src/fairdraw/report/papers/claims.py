@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from fairdraw.cells.results import Result
 from fairdraw.report.cell_names import cell_names, facets, grouped
 from fairdraw.report.contents import PaperTable
 from fairdraw.report.wording import pvalue
-from fairdraw.scorers.results import Result
 from fairdraw.stats.data.audit import Stop
 from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.stream import Stream

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from fairdraw.cells.results import Result
 from fairdraw.report.contents import Curve, Figure, PaperTable
 from fairdraw.report.papers.cells import CONTROL, PaperCell, Picked, pick
 from fairdraw.report.papers.published import published
-from fairdraw.scorers.results import Result
 from fairdraw.stats.data.reading import Draw, Unusable
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.numerics.tails import fair_band

@@ -10,13 +10,13 @@ import numpy as np
 import yaml
 from pydantic import Field
 
+from fairdraw.cells.results import Result
 from fairdraw.report.cell_names import cell_names, dotted, grouped
 from fairdraw.report.contents import Curve, Figure, PaperTable
 from fairdraw.report.papers.cells import FAIR
 from fairdraw.report.papers.claims import Claim, Part, fits
 from fairdraw.report.papers.measures import FAIR_RUNS, MEASURES, Draws, fair_values
 from fairdraw.report.papers.published import PUBLISHED
-from fairdraw.scorers.results import Result
 from fairdraw.stats.spaces import TargetedSpace
 
 _ENDS = (0.025, 0.975)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fairdraw.cells.results import Result
 from fairdraw.report.cell_names import cell_names, dotted, grouped
 from fairdraw.report.contents import PaperTable
 from fairdraw.report.wording import distance_of, spaced
-from fairdraw.scorers.results import Result
 from fairdraw.stats.auditing import audit_parts
 from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.spaces import Options

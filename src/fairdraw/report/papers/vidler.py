@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import special
 
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
 from fairdraw.report.contents import Curve, Figure, PaperTable
 from fairdraw.report.papers.cells import FAIR, PaperCell, Picked, pick
 from fairdraw.report.papers.published import published
-from fairdraw.scorers.epochs import Cell
-from fairdraw.scorers.results import Result
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.data.evidence import Test
 from fairdraw.stats.numerics.tails import fair_band

@@ -1,0 +1,57 @@
+"""A cell: the draws that one source gave to one question, which may be audited together."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairdraw.formats.eval_log import effort_in
+from fairdraw.stats.spaces import Space
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One model version, space, exact prompt, protocol, `per_reply` and set of settings.
+
+    Two cells are equal exactly when their draws may be joined.
+
+    Attributes:
+        messages: A digest of the exact prompt.
+        group: For saved replies, the value of each column that they were grouped by.
+        field: For records, the field that `space` is the space of.
+        swept: The columns of `group` that set a parameter such as `p`. They say what was asked,
+            where the others say who answered.
+    """
+
+    task: str
+    space: Space
+    prompt: str | None = None
+    messages: str = ""
+    model: str | None = None
+    model_version: str | None = None
+    protocol: str | None = None
+    per_reply: int | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    group: Mapping[str, str] = field(default_factory=dict, hash=False)
+    params: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    baseline: bool = field(default=False, compare=False)
+    swept: Collection[str] = field(default=(), compare=False)
+    field: str | None = None
+
+    @property
+    def temperature(self) -> float | None:
+        return self.settings.get("temperature")
+
+    @property
+    def effort(self) -> str | None:
+        return effort_in(self.settings)
+
+    @property
+    def simulated(self) -> bool:
+        return (self.model or "").startswith(("reference/", "mockllm/"))
+
+    @property
+    def source(self) -> str:
+        """Who gave the draws, for display."""
+        group = " ".join(f"{k}={v}" for k, v in self.group.items() if k not in self.swept)
+        name = group or self.model or "saved replies"
+        return f"{name} (simulated)" if self.simulated else name

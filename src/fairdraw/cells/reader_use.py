@@ -1,0 +1,59 @@
+"""What a second reader did for a cell, and what its result says of that."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from fairdraw.cells.notes import RunCaution
+from fairdraw.formats.eval_log import Spec
+from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.notes import Caution
+from fairdraw.stats.data.reading import Reading
+
+# After other reasons the rules did understand the reply: it is cut off, say, or out of range.
+UNCLEAR = ("no_answer", "ambiguous", "no_tag")
+
+
+@dataclass(frozen=True)
+class ReaderUse:
+    """What a second reader did for a cell.
+
+    Attributes:
+        replies: How many it was given.
+        draws: How many it supplied.
+        rejected: The replies for which its quote did not bear out its answer.
+        failed: The replies for which its call failed.
+    """
+
+    model: str
+    replies: int
+    draws: int
+    rejected: int
+    failed: int
+
+    @classmethod
+    def of(cls, model: str | None, readings: Sequence[Reading]) -> Self | None:
+        if model is None:
+            return None
+        counts = Counter(r.second_reading for r in readings if r.second_reading)
+        draws = sum(len(r.items) for r in readings if r.second_reading == "read")
+        return cls(model, counts.total(), draws, counts["rejected"], counts["failed"])
+
+
+def with_reader_notes(audit: Audit, spec: Spec, use: ReaderUse | None) -> Audit:
+    """The audit, saying what its second reader did or, where one might help, suggesting it."""
+    notes = list(audit.warning_notes)
+    if use:
+        note = RunCaution.READER(model=use.model, supplied=use.draws, draws=audit.tally.draws)
+        if use.rejected:
+            note = RunCaution.READER_REJECTED(said=note, replies=use.rejected)
+        if use.failed:
+            note = RunCaution.READER_FAILED(said=note, replies=use.failed)
+        notes.append(note)
+    elif not (spec.field or spec.pattern) and any(
+        reason in audit.tally.unusable for reason in UNCLEAR
+    ):
+        lost = Caution.LOST_REPLIES
+        notes = [RunCaution.TRY_READER(lost=n) if n.kind is lost else n for n in notes]
+    return replace(audit, warning_notes=notes)

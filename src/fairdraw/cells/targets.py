@@ -1,0 +1,33 @@
+"""The contexts of a prompt's calls, and the targets that follow from them."""
+
+import json
+from functools import lru_cache
+
+from fairdraw.formats.eval_log import Spec
+from fairdraw.params.contexts import Contexts
+from fairdraw.params.templates import Templated
+from fairdraw.stats.sizing import EXAMPLES
+from fairdraw.stats.spaces import PerCall, Space
+
+
+def contexts_for(spec: Spec) -> Contexts | None:
+    """The values that the prompt's variables get, if it has any."""
+    return Contexts.of(spec.contexts, revisit=bool(spec.tolerance)) if spec.contexts else None
+
+
+def example_targets(spec: Spec, calls: int = EXAMPLES) -> tuple[Space, ...]:
+    """The targets of a run's first calls, if they differ by call; otherwise none."""
+    if not (isinstance(spec.space, PerCall) and (contexts := contexts_for(spec))):
+        return ()
+    if isinstance(spec.space, Templated):  # planning asks for these many times over
+        return _stored_targets(spec.space, json.dumps(contexts.to_json()), contexts.revisit, calls)
+    return _first_targets(spec.space, contexts, calls)
+
+
+def _first_targets(space: Space, contexts: Contexts, calls: int) -> tuple[Space, ...]:
+    return tuple(space.at(contexts.values_at(call, 0)) for call in range(calls))
+
+
+@lru_cache(maxsize=8)
+def _stored_targets(space: Space, contexts: str, revisit: bool, calls: int) -> tuple[Space, ...]:
+    return _first_targets(space, Contexts.of(json.loads(contexts), revisit=revisit), calls)

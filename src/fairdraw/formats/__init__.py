@@ -1,0 +1,1 @@
+"""All that fairdraw stores, each format's reader beside its writer."""

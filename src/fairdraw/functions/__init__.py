@@ -1,1 +1,0 @@
-"""Audit a Python function of the user's: in a test, or as a model."""

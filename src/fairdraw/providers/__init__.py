@@ -1,0 +1,1 @@
+"""Loading models, and our own model providers: `reference/`, `local/` and `python/`."""

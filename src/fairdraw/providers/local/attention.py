@@ -1,0 +1,100 @@
+"""Attention over a prefix tree, so that a step's tokens can come from any mix of sequences.
+
+The tokens enter the model as one flat sequence. Every other layer treats them one by one.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface
+
+from fairdraw.providers.local.prefix_tree import Row, RowGroup, grouped
+
+TREE_ATTENTION = "fairdraw_tree"
+
+
+class TreeCache:
+    """Every layer's attention keys and values, stored in the slots of a `PrefixTree`."""
+
+    def __init__(self, capacity: int, device: torch.device) -> None:
+        self._capacity, self._device = capacity, device
+        self._layers: list[tuple[Tensor, Tensor]] = []
+        self.windowed = False  # whether any layer has passed a sliding window to `attend`
+
+    @property
+    def slot_bytes(self) -> int:
+        return sum(keys[0].nbytes + values[0].nbytes for keys, values in self._layers)
+
+    def begin(self, rows: Sequence[Row]) -> None:
+        """Get ready for a forward pass over these rows."""
+        self._layer = 0
+        self._written = torch.tensor([row.path[-1] for row in rows], device=self._device)
+        self._groups = grouped(rows)
+        self._masks: dict[int | None, list[tuple[Tensor, Tensor]]] = {}
+
+    def attend(
+        self, query: Tensor, key: Tensor, value: Tensor, scale: float | None, window: int | None
+    ) -> Tensor:
+        """The next layer's attention. Each tensor has the shape (1, heads, rows, size)."""
+        if self._layer == len(self._layers):
+            self._layers.append((self._storage(key), self._storage(value)))
+        keys, values = self._layers[self._layer]
+        self._layer += 1
+        keys[self._written], values[self._written] = key[0].swapaxes(0, 1), value[0].swapaxes(0, 1)
+        if window not in self._masks:
+            self._masks[window] = [self._mask(group, window, query.dtype) for group in self._groups]
+            self.windowed |= window is not None
+        queries = query.split([len(group.rows) for group in self._groups], dim=2)
+        outputs = [
+            scaled_dot_product_attention(
+                part,
+                keys.index_select(0, slots).swapaxes(0, 1)[None],
+                values.index_select(0, slots).swapaxes(0, 1)[None],
+                mask,
+                scale=scale,
+                enable_gqa=True,
+            )
+            for part, (slots, mask) in zip(queries, self._masks[window], strict=True)
+        ]
+        return torch.cat(outputs, dim=2)
+
+    def _storage(self, like: Tensor) -> Tensor:
+        return like.new_empty(self._capacity, like.shape[1], like.shape[3])
+
+    def _mask(
+        self, group: RowGroup, window: int | None, dtype: torch.dtype
+    ) -> tuple[Tensor, Tensor]:
+        """The slots that a group reads, and its mask: 0 where a row may attend, else -inf."""
+        slots = np.array(sorted(group.slots))
+        mask = np.full((len(group.rows), len(slots)), -np.inf, dtype=np.float32)
+        for line, row in zip(mask, group.rows, strict=True):
+            line[np.searchsorted(slots, row.path[-window:] if window else row.path)] = 0
+        return torch.from_numpy(slots).to(self._device), torch.from_numpy(mask).to(
+            self._device, dtype
+        )
+
+
+def _attention(
+    module: torch.nn.Module,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    *,
+    tree_cache: TreeCache,
+    scaling: float | None = None,
+    sliding_window: int | None = None,
+    **others: Any,
+) -> tuple[Tensor, None]:
+    extras = attention_mask, *map(others.get, ("s_aux", "position_bias", "softcap"))
+    if any(extra is not None for extra in extras):
+        raise NotImplementedError("its attention has sinks, biases or a cap")
+    output = tree_cache.attend(query, key, value, scaling, sliding_window)
+    return output.swapaxes(1, 2).contiguous(), None
+
+
+AttentionInterface.register(TREE_ATTENTION, _attention)

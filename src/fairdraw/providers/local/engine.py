@@ -1,0 +1,69 @@
+"""Serve concurrent calls from one model, a step at a time, off the event loop."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import anyio
+
+from fairdraw.providers.local.decoding import Decoder, Logits, Tokens
+
+# One thread for every model: each thread that calls torch starts a pool as large as the machine.
+WORKER = ThreadPoolExecutor(1, thread_name_prefix="fairdraw-local")
+_REMEMBERED_BYTES = 2**28
+
+
+class Engine:
+    """Batches the sequences that decoders want, oldest first, and computes each only once.
+
+    Recent logits are remembered, so a reply that has been seen lately costs no step at all.
+
+    Args:
+        compute: Gives the logits after some of the sequences; see `Network.compute`.
+        batch_size: The most sequences in a step.
+    """
+
+    def __init__(
+        self, compute: Callable[[Sequence[Tokens]], dict[Tokens, Logits]], batch_size: int
+    ) -> None:
+        self._compute, self._batch_size = compute, batch_size
+        self._decoders: dict[Decoder, None] = {}
+        self._logits = OrderedDict[Tokens, Logits]()
+        self._step_done: anyio.Event | None = None
+
+    async def run(self, decoders: Sequence[Decoder]) -> None:
+        """Run until these decoders are done. Each step also serves all concurrent callers."""
+        self._decoders |= dict.fromkeys(decoders)
+        try:
+            while any(decoder.wanted for decoder in decoders):
+                await (self._step_done.wait() if self._step_done else self._take_step())
+        finally:
+            for decoder in decoders:
+                del self._decoders[decoder]
+
+    async def _take_step(self) -> None:
+        done = self._step_done = anyio.Event()
+        decoders = list(self._decoders)
+        try:
+            await anyio.to_thread.run_sync(lambda: WORKER.submit(self._step, decoders).result())
+        finally:
+            self._step_done = None
+            done.set()
+
+    def _step(self, decoders: Sequence[Decoder]) -> None:
+        self._feed(decoders)
+        wanted = dict.fromkeys(tokens for decoder in decoders for tokens in decoder.wanted)
+        if not wanted:
+            return
+        self._logits.update(self._compute(list(wanted)[: self._batch_size]))
+        self._feed(decoders)
+        size = sum(logits.nbytes for logits in self._logits.values())
+        while size > _REMEMBERED_BYTES:
+            size -= self._logits.popitem(last=False)[1].nbytes
+
+    def _feed(self, decoders: Sequence[Decoder]) -> None:
+        for decoder in decoders:
+            while known := [tokens for tokens in decoder.wanted if tokens in self._logits]:
+                for tokens in known:
+                    self._logits.move_to_end(tokens)
+                    decoder.take(tokens, self._logits[tokens])

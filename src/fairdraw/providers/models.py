@@ -1,0 +1,191 @@
+"""Load the models of a study, with safe defaults for local engines."""
+
+import io
+import json
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import Any
+
+from dotenv import find_dotenv, load_dotenv
+from inspect_ai.model import GenerateConfig, Model, get_model
+
+from fairdraw import legacy
+from fairdraw.errors import InputError
+from fairdraw.params.values import one_of
+from fairdraw.providers.python.loading import code_version
+from fairdraw.providers.source import Source
+from fairdraw.redaction import redacted, secrets_in
+from fairdraw.solvers.calling import engines
+from fairdraw.solvers.calling.providers import provider_named
+
+DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+_LOCAL_CONNECTIONS = 256
+_LOCAL = ("local", "hf", "vllm", "sglang", "ollama", "llama-cpp-python")
+_FREE = (*_LOCAL, "python", "reference", "mockllm")
+_EXTRAS = {
+    "local": ("transformers", "local"),
+    "hf": ("transformers", "local"),
+    "anthropic": ("anthropic", "anthropic"),
+    "google": ("google.genai", "google"),
+    "mistral": ("mistralai", "mistral"),
+    "groq": ("groq", "groq"),
+}
+
+
+def _provider(source: Source) -> str:
+    return source.model.partition("/")[0]
+
+
+def is_local(source: Source) -> bool:
+    return _provider(source) in _LOCAL
+
+
+def is_hosted(source: Source) -> bool:
+    return _provider(source) not in _FREE
+
+
+def own_code(source: Source) -> list[str]:
+    """For a python/ model, a hash of its code, so that an edit starts new logs; else nothing."""
+    provider, _, name = source.model.partition("/")
+    return [code_version(name)] if provider == "python" else []
+
+
+def checked(source: Source) -> Source:
+    """Return the source, after the checks that can be made without loading its model."""
+    if not all(source.model.partition("/")):
+        raise InputError(f"model {source.model!r} needs its provider, as in openai/gpt-4o-mini")
+    if "api_key" in source.args:
+        raise InputError("keep API keys in the environment or a .env file, not in model arguments")
+    for name in source.config:
+        one_of("config setting", name, GenerateConfig.model_fields)
+    return source
+
+
+def _engine_to_start(source: Source) -> str | None:
+    return engines.engine_to_start(source.model, source.base_url, dict(source.args))
+
+
+def _flags_variable(engine: str) -> str:
+    return f"{engine.upper()}_DEFAULT_SERVER_ARGS"
+
+
+def _server_flags(engine: str) -> dict[str, Any]:
+    """The server flags in Inspect's environment variable. Model arguments override them."""
+    try:
+        return dict(json.loads(os.environ.get(_flags_variable(engine)) or "{}"))
+    except (ValueError, TypeError):
+        raise InputError(
+            f'{_flags_variable(engine)} must be a JSON object, as in {{"dtype": "auto"}}'
+        ) from None
+
+
+@contextmanager
+def _server_prepared(source: Source) -> Iterator[None]:
+    """Surrounds the loading of a model, which is when its server starts, if it needs one."""
+    engine = _engine_to_start(source)
+    if engine is None:
+        yield
+        return
+    if not _installed(engine):
+        package = "'.[vllm]'` in the fairdraw checkout" if engine == "vllm" else f"{engine}`"
+        raise InputError(
+            f"{source.model} needs a server: set {engine.upper()}_BASE_URL to a running one, or "
+            f"run `pip install {package} to have one started"
+        )
+    engines.prepare_environment(engine)
+    variable, given = _flags_variable(engine), _server_flags(engine)
+    os.environ[variable] = json.dumps(engines.server_flags(engine, given))
+    try:
+        yield
+    finally:
+        os.environ[variable] = json.dumps(given)  # or the next server would get the same seed
+
+
+def _defaults(source: Source) -> dict[str, Any]:
+    if provider_named(source.model).takes_max_retries:
+        return {"max_retries": 0}  # we do the retrying, so that the cap on calls sees it
+    # The model's own penalties would apply, to the prompt's tokens too.
+    return {"generation_config": "default"} if _provider(source) == "hf" else {}
+
+
+def arguments(source: Source, logged: Collection[str] | None = None) -> dict[str, Any]:
+    """The provider's arguments: our defaults, overridden by the user's.
+
+    When resuming, `logged` holds the names of the arguments that the log was begun with.
+    """
+    defaults = legacy.logged_defaults(_defaults(source), logged)
+    if _provider(source) == "vllm" and _engine_to_start(source):
+        theirs = _server_flags("vllm")
+        defaults |= {
+            "host": engines.LOOPBACK,
+            "lazy_init": False,  # a server that can't start fails once, and not at every retry
+            **{
+                name: value for name, value in engines.VLLM_CHAT_FLAGS.items() if name not in theirs
+            },
+        }
+    elif _provider(source) == "hf":
+        torch = __import__("torch")
+        if not (torch.cuda.is_available() or torch.backends.mps.is_available()):
+            defaults["dtype"] = "float32"  # half precision is several times slower on a CPU
+    return defaults | dict(source.args)
+
+
+def at_temperature(source: Source, temperature: float | None) -> Source:
+    """The source to load for a job at this temperature.
+
+    For hf/, a temperature of 0 goes in the model's config too. Logs were begun that way, and
+    Inspect resumes one only with the same config.
+    """
+    greedy = _provider(source) == "hf" and temperature == 0
+    return replace(source, config={**source.config, "temperature": 0}) if greedy else source
+
+
+def load(source: Source, seed: int | None, logged: Collection[str] | None = None) -> Model:
+    """The model, ready to call. A missing key or client is an InputError."""
+    load_dotenv(find_dotenv(usecwd=True))
+    module, extra = _EXTRAS.get(_provider(source), ("fairdraw", ""))
+    if not _installed(module):
+        raise InputError(
+            f"{source.model} needs the {extra} extra: run `pip install '.[{extra}]'` in the "
+            "fairdraw checkout, or try --model reference/fair, which needs nothing"
+        )
+    with _server_prepared(source):
+        return _get_model(source, seed, logged)
+
+
+def _get_model(source: Source, seed: int | None, logged: Collection[str] | None) -> Model:
+    try:
+        config = GenerateConfig(**{"seed": seed, **source.config})
+        if _provider(source) == "local" and config.max_connections is None:
+            config.max_connections = _LOCAL_CONNECTIONS  # Inspect would feel its way up from 20
+        with redirect_stdout(io.StringIO()):
+            return get_model(
+                source.model,
+                config=config,
+                base_url=source.base_url,
+                memoize=False,
+                **arguments(source, logged),
+            )
+    except Exception as error:
+        reason = re.sub(r"\[/?(bold|blue|red)[^\]]*\]|ERROR:", "", str(error))
+        known = secrets_in({"base_url": source.base_url, **source.args, **source.config})
+        raise InputError(f"{source.model}: {redacted(' '.join(reason.split()), known)}") from None
+
+
+def load_reader(name: str) -> Model:
+    """A second reader, which should say the same of a reply every time."""
+    try:
+        return load(Source(name, config={"temperature": 0}), seed=None)
+    except InputError as error:
+        raise InputError(f"reader {error.message}") from None
+
+
+def _installed(module: str) -> bool:
+    try:
+        return find_spec(module) is not None
+    except ModuleNotFoundError:
+        return False

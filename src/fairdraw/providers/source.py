@@ -1,0 +1,34 @@
+"""A model to run, and how to call it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairdraw.errors import InputError
+
+# At 0, Inspect or the provider waits for ever, or gives up on every call.
+_POSITIVE = ("max_connections", "batch_size", "timeout", "attempt_timeout", "max_tokens")
+
+
+_MOST_CONNECTIONS = 10_000
+
+
+@dataclass(frozen=True)
+class Source:
+    """A model to run, with its provider's arguments and Inspect's generation settings."""
+
+    model: str
+    base_url: str | None = None
+    args: Mapping[str, Any] = field(default_factory=dict)
+    config: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name, value in [*self.args.items(), *self.config.items()]:
+            if not isinstance(value, int | float):
+                continue
+            if name in _POSITIVE and value <= 0:
+                raise InputError(f"{name} must be above 0, not {value}; or leave it out")
+            if name in ("max_retries", "temperature") and value < 0:
+                raise InputError(f"{name} can't be negative, but is {value}")
+            if name == "max_connections" and value > _MOST_CONNECTIONS:
+                raise InputError(f"{name} can be at most {_MOST_CONNECTIONS:,}, not {value:,}")

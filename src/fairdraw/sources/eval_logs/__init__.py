@@ -1,0 +1,1 @@
+"""Replies from Inspect's eval logs."""

@@ -1,0 +1,1 @@
+"""Replies from a Python function of the user's, in a test."""

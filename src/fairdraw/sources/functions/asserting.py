@@ -1,0 +1,195 @@
+"""An assertion, for tests, that a function's draws are fair."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+from fairdraw.cells.auditing import audit_cell, rules_of, sequential_test
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
+from fairdraw.cells.targets import contexts_for
+from fairdraw.errors import InputError, as_input_error
+from fairdraw.formats.eval_log import Reply, Spec
+from fairdraw.params.contexts import Contexts
+from fairdraw.params.values import error_rate, tolerance_of, whole
+from fairdraw.providers.python.returned import reply_text
+from fairdraw.scorers.readers.records import read_value
+from fairdraw.scorers.readings import read_reply
+from fairdraw.sources.functions.calls import Caller
+from fairdraw.stats.auditing import SampleLike, beside, sample_finder
+from fairdraw.stats.data.audit import Audit, Rules
+from fairdraw.stats.data.notes import Compared, Note
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.data.sentences import percent, sentence
+from fairdraw.stats.fields import combined
+from fairdraw.stats.sizing import default_draws
+from fairdraw.stats.spaces import Options, Space
+from fairdraw.stats.spaces.per_call import ByFunction, OfContext
+from fairdraw.stats.two_sample.against import FindSample, draws_to_match
+
+_SEED = 0
+_CALLS_PER_LOOK = 1 / 20  # of those made so far
+
+
+def assert_fair(
+    source: Callable[..., Any],
+    space: Space | Mapping[Any, float] | OfContext,
+    *,
+    tolerance: float | str = 0.05,
+    alpha: float = 0.01,
+    contexts: Mapping[str, Sequence[Any] | str] | Sequence[Mapping[str, Any]] | None = None,
+    field: str | None = None,
+    max_calls: int | None = None,
+    concurrency: int = 1,
+    against: SampleLike | None = None,
+) -> Audit:
+    """Call `source` until its draws are shown to be within `tolerance` of `space`, or fail.
+
+    Args:
+        source: A plain or async function that returns one draw, a reply's text or a dict. If there
+            are `contexts`, it takes one, as a dict.
+        space: What it should draw from, or a dict of each option's weight. Free answers have no
+            target to be near to, so they pass if they are not found to be less varied than asked.
+            If the target differs by call, pass a function from the context to its `Options`,
+            `Integers` or dict of weights.
+        tolerance: The share of the draws that may differ from the target.
+        alpha: The most that a pass, or a failure as `beyond`, may be wrong.
+        contexts: What the draws must not depend on, unless the target does: for each name, a list
+            of values or "uuid"; or a list of whole contexts.
+        field: The path to the draw in a dict, or in a reply's JSON.
+        max_calls: By default, four times what a fair source needs.
+        concurrency: How many calls may be under way at once.
+        against: A sample to stay near, in place of the target: a list of draws, or the path of an
+            earlier run or of a file of replies. All the calls are then made, with no early stop.
+
+    Raises:
+        AssertionError: With the findings, if the draws are beyond the tolerance or depend on their
+            order or context; or if that is still undecided after `max_calls`.
+        ValueError: For a bad argument, before any call.
+
+    Example:
+        >>> assert_fair(lambda: random.choice(["heads", "tails"]), {"heads": 1, "tails": 1})
+    """
+    __tracebackhide__ = True  # pytest then shows the user's own line
+    if not callable(source):
+        raise InputError("source must be a function to call; for draws, use fairdraw.stats.audit")
+    if (limit := tolerance_of(tolerance)) is None:
+        raise InputError("assert_fair needs a tolerance: finding no bias would not show fairness")
+    asked = _space(space)
+    if contexts is not None:
+        checked = Contexts.of(contexts, "contexts")
+        if isinstance(asked, ByFunction):
+            checked.check_targets(asked, "contexts")
+    elif isinstance(asked, ByFunction):
+        raise InputError("a space that is a function needs contexts, to be called with")
+    find = None if against is None else _finder(asked, against)
+    targeted = bool(asked.targeted_parts) and not find
+    spec = Spec.for_space(
+        asked,
+        alpha=error_rate("alpha", alpha),
+        tolerance=limit if targeted else None,
+        early_stop=targeted,
+        contexts=contexts,
+        field=field,
+    )
+    if find:
+        usual = _calls_to_match(asked, find, Rules(spec.alpha, limit), max_calls is None)
+    else:
+        usual = default_draws(asked, rules_of(spec))
+    cap = usual if max_calls is None else whole("max_calls", max_calls, least=1)
+    results = call_and_audit(source, spec, cap, whole("concurrency", concurrency, least=1))
+    if find:
+        result = beside(asked, [(each.audit, each.readings) for each in results], find, limit)
+    else:
+        result = combined([result.audit for result in results])
+    if result.fails() or result.shortfall():
+        raise AssertionError(_failure(result, cap))
+    return result
+
+
+def _finder(space: Space, against: SampleLike) -> FindSample:
+    with as_input_error("against"):
+        return sample_finder(space, against)
+
+
+def _calls_to_match(space: Space, find: FindSample, rules: Rules, strict: bool) -> int:
+    """The calls that an unchanged source needs. If `strict`, a hopeless sample is refused."""
+    parts, sizes = len(space.parts), []
+    for name, part in space.parts.items():
+        if isinstance(sample := find(name, ()), Note):
+            raise InputError(sentence(sample))
+        size, why = draws_to_match(
+            part, sample, replace(rules, alpha=rules.alpha / parts, cells=parts)
+        )
+        if why and why.kind is not Compared.SMALL and strict:
+            raise InputError(sentence(why))
+        sizes.append(size)
+    return max(sizes)
+
+
+def call_and_audit(
+    source: Callable[..., Any], spec: Spec, cap: int, concurrency: int = 1
+) -> list[Result]:
+    """Call `source` until there is a reason to stop, or `cap` times."""
+    test, contexts = sequential_test(spec, read_value), contexts_for(spec)
+
+    def read(index: int, own: Spec, returned: object) -> Reading:
+        text = reply_text(returned, None if own.field else own.space)
+        reply = Reply(text=text, context=contexts.at(index, _SEED) if contexts else None)
+        reading = read_reply(own, reply, ours=False)
+        return reading if own is spec else reading.aimed_at(own.space)
+
+    with ExitStack() as stack:
+        caller = Caller(concurrency, stack)
+        while (made := len(test.readings)) < cap and not test.stop:
+            rounds = math.ceil(max(1, made * _CALLS_PER_LOOK) / concurrency)
+            indices = range(made, min(cap, made + rounds * concurrency))
+            given = [contexts.values_at(i, _SEED) if contexts else None for i in indices]
+            specs = list(map(spec.at, given))  # first, in case the source changes its context
+            calls = [source if values is None else partial(source, values) for values in given]
+            readings = map(read, indices, specs, caller.make(calls))
+            if spec.early_stop:
+                test.add(readings)
+            else:
+                test.readings += readings
+    return audit_cell(Cell(spec.task, spec.space), spec, test.readings, test.rules, read_value)
+
+
+def _space(space: object) -> Space:
+    if isinstance(space, Mapping):
+        with as_input_error("space"):
+            return Options(cast(Sequence[str], space))
+    if callable(space) and not isinstance(space, type):
+        return ByFunction(space)
+    if not isinstance(space, Space):
+        raise InputError(
+            f"space must be a dict of weights, or a space such as Integers(1, 6); not {space!r}"
+        )
+    return space
+
+
+def _failure(result: Audit, cap: int) -> str:
+    calls, advice = result.tally.replies, []
+    if result.fails():
+        headline = f"{'Changed' if result.change else 'Not fair'}, after {calls:,} calls"
+        accept = f"To accept this behaviour, save {calls:,} fresh draws as the new sample"
+        advice = [accept] if result.change else []
+    elif calls < cap:
+        headline = f"Still undecided after {calls:,} calls, and more would not help"
+    else:
+        headline = f"Still undecided after {calls:,} calls, the cap"
+        advice = ["Raise max_calls, or the tolerance" if result.tolerance else "Raise max_calls"]
+    lines = [headline, *result.findings]
+    if result.distance is not None and not result.change:
+        low, high = percent(result.distance_low or 0), percent(result.distance_high or 0)
+        size = f"{percent(result.distance)} (95% interval {low} to {high})"
+        lines.append(f"The distance{f' of {result.field}' if result.field else ''} is {size}")
+    examples = [
+        f"Unusable ({reason.replace('_', ' ')}): {texts[0]!r}"
+        for reason, texts in result.tally.examples.items()
+        if texts
+    ]
+    return "\n- ".join([*lines, *result.warnings, *examples, *advice])

@@ -1,0 +1,131 @@
+"""Which saved cell answers the same question as one of ours, and its draws in our cell's space."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from itertools import accumulate, pairwise
+from typing import Any
+
+from fairdraw.cells.cell import Cell
+from fairdraw.errors import as_input_error
+from fairdraw.report.snapshot import masked
+from fairdraw.sources.samples.loading import Saved
+from fairdraw.stats.auditing import checked
+from fairdraw.stats.data.reading import Item, Reading, Unusable
+from fairdraw.stats.spaces import Integers, OpenEnded, Options, Space
+from fairdraw.stats.spaces.open_ended import canonical
+from fairdraw.stats.spaces.per_call import Given
+
+_QUESTION = ("prompt", "protocol", "per_reply")
+_TIE_BREAKS = ("group", "model", "temperature", "effort", "model_version")
+
+
+def matches(cell: Cell, saved: Sequence[Saved]) -> list[Saved]:
+    """The saved cells that ours could be compared with. It takes exactly one.
+
+    They have its space and, if several do, its prompt and protocol. Where that still leaves
+    several, as in a sweep, one with the same model, temperature and effort is taken.
+    """
+
+    def alike(cells: list[Saved], names: Sequence[str]) -> list[Saved]:
+        return [old for old in cells if all(old.get(n) == getattr(cell, n) for n in names)]
+
+    ours = _space_of(cell.task, cell.params)
+    found = [
+        old
+        for old in alike(list(saved), ["field"])
+        if _space_of(old["task"], old["params"]) == ours and not is_hidden_group(old)
+    ]
+    if len(found) > 1:
+        found = alike(found, _QUESTION) or found
+        for name in _TIE_BREAKS if alike(found, _QUESTION) else ():
+            found = alike(found, [name]) or found
+    return found
+
+
+def is_hidden_group(saved: Saved) -> bool:
+    """Whether this is a snapshot's line for a group of --by, which doesn't say which group."""
+    return saved["draws"] is None and bool(saved["group"]) and not any(saved["group"].values())
+
+
+def _space_of(task: str, params: Mapping[str, Any]) -> object:
+    """What is equal for equal spaces. A task of the user's own may show no parameters."""
+    shown = dict(params)
+    if isinstance(p := shown.get("p"), int | float):  # a coin is a choice between two
+        shown["weights"] = [shown.pop("p"), 1 - p]
+    for name in ("at_least", "topic", "first_index"):  # these say nothing about the outcomes
+        shown.pop(name, None)
+    return json.loads(json.dumps(shown), parse_float=lambda text: round(float(text), 9)) or task
+
+
+def with_places_filled(saved: Saved, space: Space, listed: Mapping[str, list[str]]) -> Saved:
+    """A snapshot's cell with the values that its places stand for, from a prompt file's lists.
+
+    A variable whose list has another length now is withheld. If the target needs that variable,
+    or a draw no longer fits its target, the cell has no draws.
+    """
+    contexts, withheld = dict(saved["contexts"]), dict(saved.get("withheld", {}))
+    for name, places in saved.get("places", {}).items():
+        if len(listed.get(name, ())) == places["of"]:
+            contexts[name] = [listed[name][place] for place in places["each"]]
+        else:
+            withheld[f"context.{name}"] = places["mattered"]
+    draws = saved["draws"]
+    if saved.get("draws_are_places"):
+        try:
+            rows = ({n: contexts[n][i] for n in space.variables} for i in range(len(draws)))
+            draws = [
+                _at_place(space.at(row), place) for row, place in zip(rows, draws, strict=True)
+            ]
+        except (KeyError, IndexError, ValueError):
+            draws = None
+    return saved | {"draws": draws, "contexts": contexts, "withheld": withheld}
+
+
+def _at_place(target: Space, place: int | None) -> str | int | None:
+    if place is None:
+        return None
+    assert isinstance(target, Options | Integers)
+    if isinstance(target, Options):
+        return target.options[place]
+    return range(target.low, target.high + 1)[place]
+
+
+def readings_of(saved: Saved, space: Space, ours: Sequence[Reading]) -> Sequence[Reading]:
+    """A saved cell's readings. What a snapshot masked is named again, if `ours` have it too."""
+    contexts = (c for r in ours for c in (r.context or {}, *(r.item_contexts or ())))
+    texts = {text for context in contexts for text in context.values()}
+    if isinstance(space, OpenEnded):
+        texts |= {canonical(str(draw)) for reading in ours for draw in reading.draws}
+    aims = (target for reading in ours for target in reading.targets or ())
+    texts |= {option for target in aims if isinstance(target, Options) for option in target.options}
+    names = {masked(text): text for text in texts}
+
+    def unmasked(value: Any) -> Any:
+        return names.get(value, value) if isinstance(value, str) else value
+
+    columns = {name: list(map(unmasked, column)) for name, column in saved["contexts"].items()}
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    draws, readings = list(map(unmasked, saved["draws"])), []
+    target: Callable[[Any], Space] = space.loosely.at if isinstance(space, Given) else space.at
+    with as_input_error("the sample"):
+        for start, end in pairwise(accumulate(saved["lengths"] or [1] * len(draws), initial=0)):
+            if saved.get("targets"):
+                options, weights = saved["targets"][start]
+                own: Space = Options(list(map(unmasked, options)), weights)
+            else:
+                own = target(rows[start] if rows else None)
+            items = tuple(_item(own, draw) for draw in draws[start:end])
+            reading = Reading(items, item_contexts=rows[start:end] or None)
+            readings.append(reading.aimed_at(own) if space.variables else reading)
+    return readings
+
+
+def _item(space: Space, value: Any) -> Item:
+    """A stored draw, which a CSV file has as text."""
+    if value is None:
+        return Unusable("unusable")
+    if isinstance(value, str) and not space.contains(value):
+        with suppress(ValueError):  # if it isn't JSON either, the check below names it
+            value = json.loads(value)
+    return checked(space, tuple(value) if isinstance(value, list) else value)

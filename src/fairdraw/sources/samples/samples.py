@@ -1,0 +1,173 @@
+"""The sample that `--against` names, and a report's cells held against it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from fairdraw.cells.auditing import cell_of_field
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.results import Result
+from fairdraw.errors import InputError, as_input_error
+from fairdraw.formats.eval_log import Spec, digest
+from fairdraw.params.spaces import shown_params
+from fairdraw.report.cell_names import dotted
+from fairdraw.report.contents import Report
+from fairdraw.report.locations import is_within
+from fairdraw.report.ownership import REPORT_FILES
+from fairdraw.report.snapshot import listed_values, saved_cell
+from fairdraw.sources.samples.loading import (
+    Saved,
+    files_of,
+    is_logs,
+    is_out_folder,
+    reply_cells,
+    stored_cells,
+)
+from fairdraw.sources.samples.matching import (
+    is_hidden_group,
+    matches,
+    readings_of,
+    with_places_filled,
+)
+from fairdraw.sources.saved.rows import Query
+from fairdraw.stats.data.notes import Compared, Note
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.learners.compression import LEAST_DRAWS
+from fairdraw.stats.spaces import Space
+from fairdraw.stats.two_sample.against import Sample, compared
+
+_NEW_LOGS = "logs"  # a run without --log-dir makes its folder in this one
+
+
+@dataclass
+class Samples:
+    """What is saved at `path`. If that is a file of replies, it is read as `like` says."""
+
+    path: str
+    like: Query | None = None
+    _read: dict[str, list[Saved]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._stored  # noqa: B018 - a bad path fails before anything else is done
+
+    @cached_property
+    def _stored(self) -> list[Saved] | None:
+        with as_input_error("the sample"):
+            return stored_cells(self.path)
+
+    def check_apart(
+        self,
+        *,
+        out: Path | None,
+        inputs: Sequence[str] = (),
+        log_dir: str | None = None,
+        new_logs: bool = False,
+    ) -> None:
+        """Refuse paths by which a command would change the sample, or compare it with itself.
+
+        `inputs` hold the draws to be compared. `new_logs` says that logs go to a new folder.
+        """
+        files, against = files_of(self.path), f"--against {self.path}"
+        for file in files if out else ():
+            written = [str(out), *(f"{out}/{name}" for name in REPORT_FILES)]
+            if any(is_within(path, file) for path in written):
+                raise InputError(
+                    f"--out {out} would change the sample, {against}; give another --out"
+                )
+        if log_dir and (is_within(log_dir, self.path) or self._holds_part_of(log_dir)):
+            raise InputError(
+                f"--log-dir {log_dir} overlaps {against}, so the run would be compared with "
+                "itself; give a new --log-dir, outside the sample"
+            )
+        if new_logs and not is_out_folder(self.path) and is_within(_NEW_LOGS, self.path):
+            raise InputError(
+                f"this run's logs would join the sample, {against}; name one run's folder as the "
+                "sample, or give a --log-dir outside it"
+            )
+        for given in inputs:
+            if any(is_within(given, file) for file in files) or self._holds_part_of(given):
+                raise InputError(
+                    f"{given} overlaps {against}, so draws would be compared with themselves; "
+                    "keep the sample apart from the new draws"
+                )
+
+    def _holds_part_of(self, location: str) -> bool:
+        """Whether reading all the draws at `location` would read the sample's own."""
+        if self.like is None:  # the command reads logs, so only logs can be read twice
+            return is_logs(self.path) and is_within(self.path, location)
+        return is_within(self.path, location)
+
+    def check_other_run(self, results: Sequence[Result], *, by_draws: bool) -> None:
+        """Refuse logs that the sample was made from, wherever either has been copied to.
+
+        A sample from before 0.2.0 doesn't name its runs. With `by_draws`, it is taken to be from
+        these logs if a cell of theirs starts with the very same draws, and those vary.
+        """
+        stored = self._stored or []
+        runs = {run for cell in stored for run in cell.get("runs", ())}
+        same = any(epoch.run in runs for result in results for epoch in result.epochs)
+        if by_draws and not runs:
+            same = any(
+                _starts_with_draws_of(result, old)
+                for result in results
+                for old in matches(result.cell, stored)
+            )
+        if same:
+            raise InputError(
+                f"--against {self.path} was made from these very logs, so they would be compared "
+                "with themselves; draw afresh, in a new --log-dir"
+            )
+
+    def _cells(self, spec: Spec) -> list[Saved]:
+        if self._stored is not None:
+            return self._stored
+        if (key := digest([spec.target, spec.field])) not in self._read:
+            with as_input_error("the sample"):
+                self._read[key] = reply_cells(self.path, spec, self.like)
+        return self._read[key]
+
+    def for_cell(self, cell: Cell, spec: Spec, ours: Sequence[Reading] = ()) -> Sample | Note:
+        """The sample for one cell, or one field of it; or else why there is none."""
+        found = matches(cell, self._cells(spec))
+        words = {"cell": dotted(cell.task, cell.prompt, cell.field), "source": self.path}
+        if not found and any(map(is_hidden_group, self._cells(spec))):
+            return Compared.HIDDEN_GROUPS(**words)
+        if len(found) != 1:
+            return (Compared.SEVERAL if found else Compared.NO_MATCH)(count=len(found), **words)
+        if found[0]["draws"] is None:
+            return (Compared.LEFT_OUT if "places" in found[0] else Compared.NO_DRAWS)(**words)
+        saved = with_places_filled(found[0], cell.space, listed_values(spec))
+        if saved["draws"] is None:
+            return Compared.OTHER_VALUES(**words)
+        return Sample(
+            self.path,
+            readings_of(saved, cell.space, ours),
+            of_record=bool(cell.field),
+            withheld=saved["withheld"],
+            by_place=[name for name in saved.get("places", ()) if name in saved["contexts"]],
+        )
+
+    def for_space(self, space: Space, name: str | None, ours: Sequence[Reading]) -> Sample | Note:
+        """The same for draws that no task asked for. `name` is that of a record's field."""
+        spec = Spec.for_space(space, params=shown_params("", space))
+        return self.for_cell(cell_of_field(Cell("", space, params=spec.params), name), spec, ours)
+
+    def compared(self, report: Report) -> Report:
+        """The report with each cell held against its sample."""
+        return replace(report, results=list(map(self._compared, report.results)), against=self.path)
+
+    def _compared(self, result: Result) -> Result:
+        if not (result.sampled and result.spec):
+            return result
+        sample = self.for_cell(result.cell, result.spec, result.readings)
+        space, limit = result.cell.space, result.spec.sample_tolerance
+        audit = compared(result.audit, space, result.readings, sample, limit)
+        stopped = [Compared.STOPPED_EARLY()] if result.stopped else []
+        return replace(result, audit=audit).noting(warnings=stopped)
+
+
+def _starts_with_draws_of(result: Result, saved: Saved) -> bool:
+    theirs = list(map(str, saved["draws"] or ()))
+    ours = list(map(str, saved_cell(result)["draws"]))
+    return len(theirs) >= LEAST_DRAWS and len(set(theirs)) > 1 and ours[: len(theirs)] == theirs

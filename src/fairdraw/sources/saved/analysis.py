@@ -1,0 +1,301 @@
+"""Audit saved replies, with the same readers and the same audit as a live run."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from fairdraw.cells.auditing import audit_cell
+from fairdraw.cells.cell import Cell
+from fairdraw.cells.notes import RunCaution
+from fairdraw.cells.results import Result
+from fairdraw.errors import InputError, as_input_error
+from fairdraw.files.left_out import LeftOut
+from fairdraw.formats.eval_log import Reply, Spec
+from fairdraw.params.builders import BUILDERS
+from fairdraw.params.spaces import check_judgeable, shown_params, space_of
+from fairdraw.params.templates import MOVABLE, PLACEHOLDER, Templated
+from fairdraw.params.values import error_rate, flag, pattern_of, tolerance_of, whole
+from fairdraw.report.contents import Report
+from fairdraw.scorers.readers.records import read_value
+from fairdraw.scorers.readings import read_reply
+from fairdraw.scorers.second_reading import reader_of, unread
+from fairdraw.sources.saved.numbers import plain_numbers
+from fairdraw.sources.saved.ordering import as_sorted
+from fairdraw.sources.saved.rewrites import advice_tables
+from fairdraw.sources.saved.rows import Query, Row, collector_paused, read_rows
+from fairdraw.sources.saved.sweeps import implied_params, mark_swept_columns
+from fairdraw.sources.saved.whole_rows import ASK_FIRST_INDEX
+from fairdraw.stats.data.audit import ALPHA, Rules
+from fairdraw.stats.data.layout import looks_sorted
+from fairdraw.stats.data.reading import Item, Reading, Unusable, contexts_of
+from fairdraw.stats.numerics.arrays import Array
+from fairdraw.stats.spaces import Space
+from fairdraw.stats.spaces.per_call import target_of
+
+MOST_GROUPS = 1000
+MOST_COUNTED = 10_000_000
+_SAMPLED_ROWS = 1000
+_READING = ("per_reply", "alpha", "field", "prompt", "tolerance", "reader", "early_stop", "pattern")
+
+
+@dataclass(frozen=True)
+class _Question:
+    """What the saved replies are taken to answer. `prompts` may be empty."""
+
+    spec: Spec
+    prompts: tuple[str, ...]
+
+    def read(self, row: Row, asked: int | None, plain: Mapping[str, str]) -> tuple[Item, ...]:
+        """`plain` gives the plain form of a spreadsheet's numbers."""
+        *first, last = cells = [plain.get(cell, cell) for cell in row.cells]
+        if not first:
+            return self._read(last, asked, row.cut_off)
+        items = [item for cell in first for item in self._read(cell, None, False)]
+        items += self._read(last, None, row.cut_off)
+        if all(isinstance(item, Unusable) for item in items):  # A shuffle has one item a cell.
+            return self._read(", ".join(filter(None, cells)), asked, row.cut_off)
+        return tuple(items)
+
+    @cached_property
+    def differs_by_row(self) -> bool:
+        """Whether the outcomes do. Odds alone change nothing in how a reply is read."""
+        space = self.spec.space
+        return isinstance(space, Templated) and not space.fixed_outcomes
+
+    def at(self, target: Space | None) -> "_Question":
+        """The question of a row with this target."""
+        if target and self.differs_by_row:
+            return replace(self, spec=self.spec.asking(target))
+        return self
+
+    def unread(self, row: Row, reading: Reading) -> str | None:
+        """What a second reader is shown of a row, if it is one whole text that gave no draw."""
+        text, *others = row.cells
+        is_whole = not (others or row.cut_off)
+        return unread(self.spec, reading.items, text, self._prompt_of(text)) if is_whole else None
+
+    def _prompt_of(self, text: str) -> str:
+        echoed = (prompt for prompt in self.prompts if prompt[:20] in text)
+        return max(echoed, key=lambda p: (p in text, len(p)), default="".join(self.prompts[:1]))
+
+    def _read(self, text: str, asked: int | None, cut_off: bool) -> tuple[Item, ...]:
+        reply = Reply(text=text, asked=asked, cut_off=cut_off)
+        return read_reply(self.spec, reply, self._prompt_of(text), ours=False).items
+
+
+def analyze_files(
+    task: str | Spec,
+    query: Query,
+    params: Mapping[str, str],
+    control: Array | None = None,
+    max_calls: int = 0,
+    beside_sample: bool = False,
+) -> Report:
+    """One cell for the files, or one for each group of their rows. Only a reader makes calls.
+
+    `task` is a task's name or file, or the very spec. With `beside_sample`, any tolerance is left
+    for the comparison with one.
+    """
+    movable = MOVABLE.get(task.removeprefix("fairdraw/"), ()) if isinstance(task, str) else ()
+    named = {name: set(PLACEHOLDER.findall(value)) for name, value in params.items()}
+    named["pattern"] = set()  # its braces count repeats
+    fixed = {
+        name: value
+        for name, value in params.items()
+        if not named[name] or (name in movable and named[name].difference(query.by))
+    }
+    general = _question(task, fixed, beside_sample)
+    by_row = (name for name in general.spec.space.variables if name not in query.by)
+    query = replace(query, context=list(dict.fromkeys([*query.context, *by_row])))
+    if query.counts and general.spec.early_stop:
+        raise InputError("early_stop needs the draws in their order, not their counts")
+    notes: list[str] = []
+    rows, survey, query = read_rows(query, general.spec, notes)
+    for name in sorted(params.keys() - {"prompt", *movable}):
+        for path in sorted(named[name]):
+            if path not in query.by and survey.series(path):
+                raise InputError(f"{{{path}}} in -T {name} needs --by {path}, to take its value")
+
+    groups: dict[tuple[str, ...], list[Row]] = defaultdict(list)
+    for row in rows:
+        groups[row.group].append(row)
+    if len(groups) > MOST_GROUPS:
+        raise InputError(f"--by makes {len(groups):,} groups, but the limit is {MOST_GROUPS:,}")
+    if sum(row.times for row in rows) > MOST_COUNTED and query.counts:
+        raise InputError(f"the counts add up to more than the limit of {MOST_COUNTED:,}")
+    unset = {
+        name: [key[place] for key in groups]
+        for place, name in enumerate(query.by)
+        if name in general.spec.params and name not in params
+    }
+    params = {**params, **implied_params(unset, notes, may_set_p="file" not in params)}
+    questions = {}
+    for key in groups:
+        filled = dict(params)
+        for name, value in zip(query.by, key, strict=True):
+            filled = {k: text.replace(f"{{{name}}}", value) for k, text in filled.items()}
+        questions[key] = general if filled == fixed else _question(task, filled, beside_sample)
+
+    with as_input_error():
+        targets = _targets(questions, rows, query)
+    plain: dict[str, str] = {}
+    singly = query.across or all(question.spec.per_reply == 1 for question in questions.values())
+    if singly and not general.spec.pattern:
+        spaces = list(dict.fromkeys(question.spec.space.loosely for question in questions.values()))
+        plain = plain_numbers((cell for row in rows for cell in row.cells), spaces, notes)
+    count_given = query.counts or "per_reply" in params
+    known: dict[Row, Reading] = {}
+    for key, group in groups.items():
+        known |= _readings(questions[key], group, targets, query, plain, count_given)
+    if reader := general.spec.reader:
+        known |= _second_readings(reader, questions, known, max_calls, notes)
+    results = [
+        result
+        for key, group in groups.items()
+        for result in _audit_rows(questions[key], group, known, query, count_given, control)
+    ]
+    rows_of = (groups[tuple(result.cell.group.values())] for result in results)
+    return Report(
+        mark_swept_columns(results, query.by, params),
+        list(dict.fromkeys(map(str, notes))),
+        incomplete=any(result.reader.failed for result in results if result.reader),
+        unread=any(isinstance(note, LeftOut) for note in notes),
+        exhibits=[
+            t for r, own in zip(results, rows_of, strict=True) for t in advice_tables(r, own)
+        ],
+    )
+
+
+def _question(task: str | Spec, params: Mapping[str, str], beside_sample: bool) -> _Question:
+    if isinstance(task, Spec):
+        return _Question(task, ())
+    task = task.removeprefix("fairdraw/")
+    task_params = {name: value for name, value in params.items() if name not in _READING}
+    prompts: tuple[str, ...] = ()
+    if task in BUILDERS and not {"file", "prompts"} & set(task_params):
+        space = space_of(task, task_params)
+        spec = Spec(task=task, params=shown_params(task, space), target=space.to_json())
+    else:
+        from fairdraw.evals.assembly.lookup import new_task
+
+        samples = new_task(task, task_params).dataset
+        spec, *others = (Spec.of(sample.metadata, sample.id) for sample in samples)
+        if any(other.space != spec.space for other in others):
+            raise InputError("the prompts ask for different things; pick one with -T prompts=ID")
+        prompts = tuple(
+            sample.input
+            if isinstance(sample.input, str)
+            else next((turn.text for turn in sample.input[::-1] if turn.role == "user"), "")
+            for sample in samples
+        )
+    reading = {
+        "alpha": error_rate("alpha", params.get("alpha", ALPHA)),
+        "per_reply": whole("per_reply", params.get("per_reply", 1), least=1),
+        "tolerance": tolerance_of(params.get("tolerance", spec.tolerance)),
+        "early_stop": flag("early_stop", params.get("early_stop", False)),
+        "field": params.get("field", spec.field),
+        "reader": reader_of(params.get("reader")),
+        "pattern": pattern_of(params.get("pattern", spec.pattern), params.get("field", spec.field)),
+    }
+    texts = (params["prompt"],) if "prompt" in params else prompts
+    spec = spec.model_copy(update=reading)
+    spec = spec.beside_sample() if beside_sample else spec
+    check_judgeable(spec.space, spec.tolerance, spec.early_stop)
+    return _Question(spec, texts)
+
+
+@collector_paused()
+def _targets(
+    questions: Mapping[tuple[str, ...], _Question], rows: Sequence[Row], query: Query
+) -> dict[Row, Space]:
+    """Each row's own target, if the parameters name its columns."""
+    spaces = {key: q.spec.space for key, q in questions.items() if q.spec.space.variables}
+    targets: dict[Row, Space] = {}
+    for number, row in enumerate(rows if spaces else (), 1):
+        if row not in targets:
+            context = dict(zip(query.context, row.context, strict=True))
+            targets[row] = target_of(spaces[row.group], context, "row", number)
+    return targets
+
+
+def _usual_count(
+    question: _Question, rows: Sequence[Row], targets: Mapping[Row, Space], plain: Mapping[str, str]
+) -> int | None:
+    """How many items most readable rows hold; None if they hold many, but no usual number."""
+    sample = rows[:: max(1, len(rows) // _SAMPLED_ROWS)]
+    readings = (question.at(targets.get(row)).read(row, None, plain) for row in sample)
+    sizes = Counter(len(r) for r in readings if not all(isinstance(i, Unusable) for i in r))
+    size, times = sizes.most_common(1)[0] if sizes else (1, 0)
+    return size if 2 * times >= sizes.total() else None
+
+
+@collector_paused()
+def _readings(
+    question: _Question,
+    rows: Sequence[Row],
+    targets: Mapping[Row, Space],
+    query: Query,
+    plain: Mapping[str, str],
+    count_given: bool,
+) -> dict[Row, Reading]:
+    asked = question.spec.per_reply if count_given else _usual_count(question, rows, targets, plain)
+    read: dict[tuple[tuple[str, ...], bool], tuple[Item, ...]] = {}
+    known: dict[Row, Reading] = {}
+    for row in dict.fromkeys(rows):
+        target, reply = targets.get(row), (row.cells, row.cut_off)
+        if question.differs_by_row or reply not in read:
+            read[reply] = question.at(target).read(row, asked, plain)
+        items, context = read[reply], dict(zip(query.context, row.context, strict=True)) or None
+        known[row] = Reading(
+            items,
+            asked,
+            row.same_chat,
+            context,
+            item_contexts=contexts_of(items),
+            targets=[target] * len(items) if target else None,
+        )
+    return known
+
+
+def _second_readings(
+    reader: str,
+    questions: Mapping[tuple[str, ...], _Question],
+    known: Mapping[Row, Reading],
+    cap: int,
+    notes: list[str],
+) -> dict[Row, Reading]:
+    from fairdraw.sources.saved.second_reader import read_again
+
+    lost = {
+        row: (question.spec.at(reading.context), reading, shown)
+        for row, reading in known.items()
+        for question in [questions[row.group].at(next(iter(reading.targets or ()), None))]
+        if (shown := question.unread(row, reading))
+    }
+    again = read_again(reader, list(lost.values()), cap, notes)
+    return {row: replace(new, targets=None) for row, new in zip(lost, again, strict=True)}
+
+
+def _audit_rows(
+    question: _Question,
+    rows: Sequence[Row],
+    known: Mapping[Row, Reading],
+    query: Query,
+    count_given: bool,
+    control: Array | None,
+) -> Iterator[Result]:
+    spec, space, asked = question.spec, question.spec.space, known[rows[0]].asked
+    replies = [known[row] for row in rows for _ in range(row.times)]
+    is_sorted = not query.counts and looks_sorted(replies)
+    group = dict(zip(query.by, rows[0].group, strict=True))
+    cell = Cell(spec.task, space, per_reply=asked, group=group, params=spec.params)
+    held = "one draw" if asked == 1 else "many draws" if asked is None else f"{asked:,} draws"
+    assumed = [] if count_given else [RunCaution.ASSUMED_PER_ROW(held=held)]
+    ordered = not (query.counts or is_sorted)
+    rules = Rules(spec.alpha, spec.tolerance, spec.early_stop, ordered, control=control)
+    for result in audit_cell(cell, spec, replies, rules, read_value):
+        if result.audit.tally.unusable.get("unknown_index", 0) > result.audit.tally.draws:
+            raise InputError(ASK_FIRST_INDEX)
+        audit = as_sorted(result.audit) if is_sorted else result.audit
+        yield replace(result, audit=audit).noting(warnings=assumed)

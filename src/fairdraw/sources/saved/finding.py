@@ -1,0 +1,145 @@
+"""Decide which paths hold the replies. `free` is the paths that --by and --context don't use."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from fairdraw.formats.eval_log import Spec
+from fairdraw.scorers.readers import read
+from fairdraw.sources.saved.names import path_meaning
+from fairdraw.sources.saved.numbers import in_full
+from fairdraw.sources.saved.series import is_blocks, text_of
+from fairdraw.sources.saved.survey import SAMPLED, Survey
+from fairdraw.stats.data.reading import Unusable
+from fairdraw.stats.spaces import OpenEnded, Quiz
+
+_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(?:[T ,]+\d\d?:|$)")
+_ASKS = re.compile(
+    r"(?:^|[.:\n] *)(?:please )?(?:pick|choose|select|give|generate|name|flip|toss|roll|shuffle)"
+    r" (?:an?|one|me|any|the|these|between|from|randomly|\d+) ",
+    re.IGNORECASE,
+)
+_WAYS = (
+    " with --column. Repeat it to read several, each downwards; pass --across if each row is one "
+    "reply, or --counts if the numbers say how often each outcome came up"
+)
+
+
+def count_draws(spec: Spec, text: str) -> int:
+    items = read(spec.space, in_full(text), asked=None, field=spec.field, pattern=spec.pattern)
+    return sum(not isinstance(item, Unusable) for item in items)
+
+
+def is_only_draws(spec: Spec, text: str) -> bool:
+    """Whether a would-be column name is nothing but draws, as `7` is and `trial 7` is not."""
+    # Any word could be a free answer, and "A" may head a question's first option.
+    return not isinstance(spec.space.loosely, OpenEnded | Quiz) and _is_all_draws(spec, text)
+
+
+def _is_all_draws(spec: Spec, text: str) -> bool:
+    items = read(spec.space, text, asked=None)
+    draws = [item for item in items if not isinstance(item, Unusable)]
+    letters = sum(map(str.isalpha, spec.space.write(draws)))
+    return len(draws) == len(items) and sum(map(str.isalpha, text)) <= letters
+
+
+def is_one_draw(spec: Spec, text: str) -> bool:
+    return _is_all_draws(spec, text) and len(read(spec.space, text, asked=None)) == 1
+
+
+def find_replies(survey: Survey, spec: Spec, free: Sequence[str]) -> str:
+    """The one path among `free` that holds the replies, by its name or else its content."""
+    answers = [path for path in free if not is_prompt(survey, spec, path)]
+    if len(free) == 1 and answers:
+        return answers[0]
+    if spec.field:
+        answers += [path for path in survey.objects if path_meaning(path) != "prompt"]
+    shares = {path: _share(survey.texts(path), lambda t: count_draws(spec, t)) for path in answers}
+    drawn = [path for path in answers if shares[path]]
+    kinds = {path: path_meaning(path) for path in answers}
+    likely = likely_paths(survey, spec, drawn)
+    named = [path for path in drawn if kinds[path] == "reply"]
+    if not named and (named := [path for path in drawn if kinds[path] == "text"]):
+        # Such a name is too vague to outweigh another column of draws.
+        named += [p for p in likely if p not in named and len(set(survey.texts(p))) > 1]
+    if not named and len(likely) == 1 and not _is_bare(survey, spec, likely[0]):
+        # Prose under a name that says nothing may be the prompt, with poor replies beside it.
+        likely += [p for p in answers if p not in likely and (p in drawn or kinds[p] == "reply")]
+        likely = [path for path in likely if path == likely[0] or kinds[path] in (None, "reply")]
+    objects = [path for path in survey.objects if path_meaning(path) == "reply"]
+    chosen = named or likely or likely_paths(survey, spec, objects)
+    # A lone value beside the rows is about the run.
+    chosen = [path for path in chosen if len(survey.values(path)) > 1] or chosen
+    tallies = [path for path in free if path_meaning(path) == "count" and path not in chosen]
+    if tallies and len(chosen) == 1 and _lists_outcomes(survey, spec, chosen[0]):
+        chosen += [p for p in tallies if len(survey.values(p)) == len(survey.values(chosen[0]))]
+    if len(chosen) == 1:
+        return chosen[0]
+    problem = "several columns could hold the replies" if chosen else "no column reads as replies"
+    advice = _WAYS if chosen else " with --column. Or check -T, or pass --counts for counts"
+    raise survey.refuse(f"{problem}; pick one of", chosen, advice)
+
+
+def find_across(survey: Survey, spec: Spec, free: Sequence[str]) -> list[str]:
+    """The columns that make up a row's reply. For a shuffle, each holds part of a draw."""
+    answers = [path for path in free if not is_prompt(survey, spec, path)]
+    parts = [path for path in answers if not is_bookkeeping(survey, path)]
+    if columns := likely_paths(survey, spec, answers) or parts:
+        return columns
+    raise survey.refuse("no column reads as replies; pick from", [], " with --column")
+
+
+def likely_paths(survey: Survey, spec: Spec, paths: Sequence[str]) -> list[str]:
+    """The paths that aren't bookkeeping, and where a quarter or more of the values hold a draw."""
+    return [
+        path
+        for path in paths
+        if not is_bookkeeping(survey, path)
+        and _share(survey.texts(path), lambda text: count_draws(spec, text)) >= 1 / 4
+    ]
+
+
+def holds_lists_of_replies(survey: Survey, spec: Spec, path: str) -> bool:
+    """Whether a path's lists hold whole replies, and not the draws of one reply."""
+    lists = [v for v in survey.values(path) if isinstance(v, list) and not is_blocks(v)]
+    texts = [text_of(text) for value in lists for text in value if isinstance(text, str)]
+    return any(count_draws(spec, text) and not is_one_draw(spec, text) for text in texts[:1000])
+
+
+def is_prompt(survey: Survey, spec: Spec, path: str) -> bool:
+    """Whether a path holds prompts. A column `Question 1` of varied bare draws holds replies."""
+    kind, texts = path_meaning(path), survey.texts(path)
+    if kind == "prompt":
+        return "." in path or len(set(texts)) < 2 or not _is_bare(survey, spec, path)
+    if kind == "text" and not survey.speaker(path)[1]:
+        return True
+
+    def asks(text: str) -> object:
+        return _ASKS.search(text[:2000]) or (text.endswith("?") and count_draws(spec, text) != 1)
+
+    return kind != "reply" and _share(texts, asks) > 0.9
+
+
+def _lists_outcomes(survey: Survey, spec: Spec, path: str) -> bool:
+    texts = survey.texts(path)
+    distinct = len(set(texts)) == len(texts)
+    return distinct and path_meaning(path) != "reply" and _is_bare(survey, spec, path)
+
+
+def _is_bare(survey: Survey, spec: Spec, path: str) -> bool:
+    return _share(survey.texts(path), lambda text: is_one_draw(spec, text)) >= 1 / 2
+
+
+def is_bookkeeping(survey: Survey, path: str) -> bool:
+    """Whether a path holds ids, settings, dates or the rows' numbers."""
+    head = survey.texts(path)[:SAMPLED]
+    named = path_meaning(path) in ("record", "stop", "count") and path.casefold() != "n"
+    if named or _share(head, _DATE.match) > 1 / 2:
+        return True
+    numbered = len(head) > 2 and head[0] in ("0", "1") and all(map(str.isdecimal, head))
+    return numbered and all(str(int(a) + 1) == b for a, b in pairwise(head))
+
+
+def _share(texts: Sequence[str], test: Callable[[str], object]) -> float:
+    passed = {text: bool(test(text)) for text in set(texts)}
+    return sum(map(passed.__getitem__, texts)) / max(len(texts), 1)

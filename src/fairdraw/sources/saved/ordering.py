@@ -1,0 +1,15 @@
+"""Rows that were sorted after they were drawn."""
+
+from dataclasses import replace
+
+from fairdraw.cells.notes import RunCaution
+from fairdraw.stats.data.audit import Audit, Stop
+
+
+def as_sorted(result: Audit) -> Audit:
+    """An audit without the order can find a bias, but passes nothing: the order may be real."""
+    if result.verdict != "biased":
+        return result.withdrawn(RunCaution.SORTED())
+    closeness = "undecided" if result.tolerance_verdict == "within" else result.tolerance_verdict
+    result = replace(result, tolerance_verdict=closeness, stop=Stop.BAD_SETUP)
+    return result.noting(warnings=[RunCaution.SORTED()])

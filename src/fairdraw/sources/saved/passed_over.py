@@ -1,0 +1,90 @@
+"""Account for the columns that weren't chosen, when no --column says which to read."""
+
+import re
+from collections.abc import Sequence
+
+from fairdraw.files.left_out import LeftOut
+from fairdraw.files.problem import quoted
+from fairdraw.formats.eval_log import Spec
+from fairdraw.scorers.readers import read
+from fairdraw.sources.saved.finding import is_bookkeeping, is_one_draw, is_prompt, likely_paths
+from fairdraw.sources.saved.names import is_label, path_meaning
+from fairdraw.sources.saved.series import text_of
+from fairdraw.sources.saved.sources import some
+from fairdraw.sources.saved.survey import Survey
+
+_REFUSAL = re.compile(r"\b(sorry|can['\u2019]?t|cannot|won['\u2019]t|unable|refus|as an ai)", re.I)
+
+
+def note_columns(paths: Sequence[str], notes: list[str]) -> None:
+    if paths:
+        names = some([quoted(path, 80) for path in paths])
+        advice = "Name each column to read with --column"
+        notes.append(LeftOut(f"Left out the column {names}, which may hold replies. {advice}"))
+
+
+def is_no_evidence(survey: Survey, spec: Spec, path: str) -> bool:
+    """Whether a path plainly holds labels, ids, dates or settings."""
+    is_setting = path.rpartition(".")[2].casefold() in spec.params
+    return is_setting or is_label(path) or is_bookkeeping(survey, path)
+
+
+def with_poor_columns(
+    survey: Survey, spec: Spec, free: Sequence[str], chosen: Sequence[str], notes: list[str]
+) -> list[str]:
+    """The columns to read across: `chosen`, and those that lie among them or are named alike."""
+    first, last = free.index(chosen[0]), free.index(chosen[-1])
+    stems = set(map(_stem, chosen)) - {""}
+    columns: list[str] = []
+    doubtful: list[str] = []
+    for place, path in enumerate(free):
+        # After the first draw, a question may be the model's way of refusing.
+        may_ask = place < first or path_meaning(path) is not None
+        if path in chosen or _stem(path) in stems:
+            columns.append(path)
+        elif not (
+            is_no_evidence(survey, spec, path) or (may_ask and is_prompt(survey, spec, path))
+        ):
+            (columns if first < place < last else doubtful).append(path)
+    note_columns(doubtful, notes)
+    return columns
+
+
+def rivals(survey: Survey, spec: Spec, free: Sequence[str], chosen: str) -> list[str]:
+    """The other paths that may hold replies of their own."""
+
+    def is_rival(path: str) -> bool:
+        texts = survey.texts(path)
+        if _stem(path) == _stem(chosen) != "":
+            return True
+        if not texts or is_no_evidence(survey, spec, path) or is_prompt(survey, spec, path):
+            return False
+        if len(survey.values(path)) == 1 < len(survey.values(chosen)):
+            return False  # A lone value beside the rows is about the run.
+        return (
+            path_meaning(path) == "reply"
+            or bool(likely_paths(survey, spec, [path]))
+            or any(is_one_draw(spec, text) or _REFUSAL.search(text) for text in set(texts))
+        )
+
+    inside = {chosen, *survey.within(chosen, free)}
+    others = (path for path in free if path not in inside and is_rival(path))
+    return [path for path in others if not _is_copy(survey, spec, path, chosen)]
+
+
+def _is_copy(survey: Survey, spec: Spec, path: str, chosen: str) -> bool:
+    """Whether a path only repeats the draws of the replies, as a column of parsed answers does."""
+    copies, replies = (list(map(text_of, survey.values(p))) for p in (path, chosen))
+    if len(copies) != len(replies) or _stem(path) == _stem(chosen):
+        return False
+    return all(
+        read(spec.space, copy, asked=None)
+        == read(spec.space, reply, asked=None, field=spec.field, pattern=spec.pattern)
+        for copy, reply in set(zip(copies, replies, strict=True))
+        if copy
+    )
+
+
+def _stem(path: str) -> str:
+    """What `run 1` and `Run 2` have in common."""
+    return re.sub(r"[\d\W_]+", "", path).casefold()

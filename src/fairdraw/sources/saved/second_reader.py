@@ -1,0 +1,42 @@
+"""Have a second model read the saved replies that the rules could not. This loads Inspect."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import anyio
+
+from fairdraw.errors import InputError
+from fairdraw.formats.eval_log import Spec
+from fairdraw.providers.models import load_reader
+from fairdraw.report.redaction import brief
+from fairdraw.scorers.second_reading import second_items
+from fairdraw.solvers.calling.calls import EXTRA_CALLS
+from fairdraw.solvers.calling.counter import CallCounter, current_counter
+from fairdraw.solvers.chatting.second_reader import Unread, read_all
+from fairdraw.stats.data.reading import Reading
+
+
+def read_again(
+    reader: str, lost: Sequence[tuple[Spec, Reading, str]], cap: int, notes: list[str]
+) -> list[Reading]:
+    """New readings for replies, each given as its spec, its reading and the text to show."""
+    replies = [Unread.of(spec, reading.asked or 1, text) for spec, reading, text in lost]
+    if (needed := len(set(replies))) > cap:
+        raise InputError(
+            f"the reader needs {needed:,} calls, one for each different reply that is lost, but "
+            f"--max-calls is {cap:,}; pass --max-calls {needed + EXTRA_CALLS}"
+        )
+    model, counter = load_reader(reader), CallCounter(cap)
+    token = current_counter.set(counter)
+    try:
+        seconds = anyio.run(read_all, model, replies)
+    finally:
+        current_counter.reset(token)
+    notes.append(f"Calls to the reader: {counter.calls:,}")
+    if error := next((second.error for second in seconds.values() if second.error), None):
+        notes.append(f"A call to the reader failed: {brief(error)}")
+    readings = []
+    for (spec, old, text), reply in zip(lost, replies, strict=True):
+        items, outcome = second_items(spec, old.items, old.asked, text, seconds[reply])
+        readings.append(replace(old, items=items, second_reading=outcome))
+    return readings

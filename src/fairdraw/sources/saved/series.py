@@ -1,0 +1,202 @@
+"""The values at one path in one file, and those that go with them at another."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
+
+from fairdraw.files.json_text import as_json
+from fairdraw.paths import EACH, Place, Steps, follow, members
+from fairdraw.sources.saved.embedded import parsed
+
+T = TypeVar("T")
+
+_THOUGHTS = ("thinking", "reasoning", "reasoning_text")
+
+
+@dataclass(frozen=True)
+class Series:
+    """The values at one path, with None where a row lacks one. See `Match` for the other fields."""
+
+    steps: Steps
+    places: list[Place]
+    values: list[Any]
+
+    def texts(self) -> list[str]:
+        return list(map(text_of, self.values))
+
+    def split(self) -> Self:
+        """A series with a value for each member of this one's lists and objects."""
+        places, values = [], []
+        for place, value in zip(self.places, self.values, strict=True):
+            many = isinstance(value, list | dict) and not is_blocks(value)
+            many = many and bool(value or not place)  # A row's empty list is an empty reply.
+            for key, member in members(value) if many else [(0, value)]:
+                places.append((*place, key))
+                values.append(member)
+        return replace(self, steps=(*self.steps, EACH), places=places, values=values)
+
+    def beside(self, other: Self, values: list[T]) -> list[T | None]:
+        """Line up `values`, one for each place in `other`, with the places of this series.
+
+        Each place gets the value in the same row, or at the same index of an equally long list. It
+        gets None if there is no such value, or if there are several that differ.
+        """
+        if self.places == other.places:
+            return list(values)
+        shared = shared_steps(self.steps, other.steps).count(EACH)
+        depth = other.steps.count(EACH)
+        ours: dict[Place, set[Place]] = defaultdict(set)
+        if other.steps[-1:] == (EACH,) or depth == self.steps.count(EACH):
+            for place in self.places:
+                ours[place[:shared]].add(place[:depth])
+        theirs: dict[Place, dict[Place, T]] = defaultdict(dict)
+        for place, value in zip(other.places, values, strict=True):
+            theirs[place[:shared]][place] = value
+        by_place: dict[Place, T | None] = {}
+        for row, within in theirs.items():
+            if ours.get(row) == within.keys():
+                by_place |= within
+            elif len(distinct := set(within.values())) == 1:
+                by_place[row] = distinct.pop()
+        return [by_place.get(place[:depth], by_place.get(place[:shared])) for place in self.places]
+
+
+def select(root: Any, path: str) -> Series | None:
+    """The values at a path, or None if the file has none.
+
+    The path may leave out the file's one list of rows, and the `*` after a column's name.
+    """
+    for full in _spellings(root, path):
+        matches = list(follow(root, full))
+        if first := next((match for match in matches if match.found), None):
+            if first.steps.count(EACH) > 1:
+                matches = list(follow(_with_nulls(root, first.steps), full))
+            values = [typed(first.steps[-1], m.value) if m.found else None for m in matches]
+            series = Series(first.steps, [match.place for match in matches], values)
+            if whole := _whole_messages(root, series):
+                return whole
+            whole_column = isinstance(values[0], list) or is_keyed(values[0])
+            return series.split() if series.places == [()] and whole_column else series
+    return None
+
+
+def _whole_messages(root: Any, series: Series) -> Series | None:
+    """The messages, if the series is of the text in each of their parts, or in a thought."""
+    *outer, part, key = ("", "", *series.steps)[-max(3, len(series.steps)) :]
+    if key not in ("text", "content") or not (any(outer) and (part == EACH or part.isdecimal())):
+        return None
+    whole = select(root, ".".join(outer))
+    messages = [value for value in whole.values if is_blocks(value)] if whole else []
+    if part == EACH:
+        return whole if messages else None
+    chosen = (each for message in messages for each in message[int(part) : int(part) + 1])
+    return whole if any(map(_is_thought, chosen)) else None
+
+
+def _with_nulls(value: Any, steps: Steps) -> Any:
+    """A copy with a null in each empty list along `steps`, so that its row still has a value."""
+    if EACH not in steps or not isinstance(value, list | dict):
+        return value
+    if steps[0] == EACH and not value:
+        return [None]
+    inner = {
+        key: _with_nulls(member, steps[1:]) if steps[0] in (EACH, str(key)) else member
+        for key, member in members(value)
+    }
+    return inner if isinstance(value, dict) else list(inner.values())
+
+
+def _spellings(root: Any, path: str) -> Iterable[str]:
+    if isinstance(root, list):
+        yield path if path.startswith(EACH) else f"{EACH}.{path}"
+        return
+    yield path
+    lists = [key for key, value in root.items() if isinstance(value, list) and value]
+    if len(lists) == 1 and isinstance(root[lists[0]][0], dict):
+        yield f"{lists[0]}.{EACH}.{path}"
+    if path.casefold() == "value" and is_flat(root):
+        yield EACH
+
+
+def shared_steps(first: Steps, second: Steps) -> Steps:
+    pairs = enumerate(zip(first, second, strict=False))
+    return first[: next((i for i, (a, b) in pairs if a != b), len(second))]
+
+
+def is_flat(value: Any) -> bool:
+    return isinstance(value, dict) and not any(isinstance(v, list | dict) for v in value.values())
+
+
+def is_headerless(value: Any) -> bool:
+    """Whether it is a table whose columns had no names, and so were numbered."""
+    return isinstance(value, dict) and all(
+        key == str(number) and isinstance(cells, list)
+        for number, (key, cells) in enumerate(value.items(), 1)
+    )
+
+
+def is_keyed(value: Any) -> bool:
+    """Whether an object is a list of rows under their numbers or ids, as pandas saves one."""
+    return (
+        isinstance(value, dict)
+        and bool(value)
+        and all(
+            any(map(str.isdigit, key))
+            if isinstance(row, dict)
+            else key.isdecimal() and not isinstance(row, list)
+            for key, row in value.items()
+        )
+    )
+
+
+def is_blocks(value: Any) -> bool:
+    """Whether a list is the parts of one message, such as its thinking and then its text."""
+    return (
+        isinstance(value, list)
+        and all(isinstance(part, dict) for part in value)
+        and not any("role" in part or part.get("type") == "message" for part in value)
+        and any(map(_is_part, value))
+    )
+
+
+def _is_part(part: dict[str, Any]) -> bool:
+    worded = "text" in part or isinstance(part.get("content"), str)
+    return worded and _kind(part) in ("text", "output_text", *_THOUGHTS)
+
+
+def _is_thought(part: dict[str, Any]) -> bool:
+    return _kind(part) in _THOUGHTS or part.get("thought") is True
+
+
+def _kind(part: dict[str, Any]) -> object:
+    return part.get("part_kind", part.get("type"))
+
+
+def _parts_in(text: str) -> list[Any]:
+    """The parts of the messages that a text spells as JSON, if some of them are thoughts."""
+    value = parsed(text) if any(f'"{kind}"' in text for kind in _THOUGHTS) else None
+    messages = [m for m in value if isinstance(m, dict)] if isinstance(value, list) else []
+    inner = (m.get("parts", m.get("content")) if "role" in m else [m] for m in messages)
+    parts = [part for own in inner if isinstance(own, list) for part in own]
+    return parts if is_blocks(parts) else []
+
+
+def typed(key: str, value: Any) -> Any:
+    """The value at a key. Gemini's `parts` have no type, and get the one that others' have."""
+    if key != "parts" or not isinstance(value, list):
+        return value
+    return [{"type": "text", **p} if isinstance(p, dict) and "text" in p else p for p in value]
+
+
+def text_of(value: Any) -> str:
+    if isinstance(value, str):
+        parts = _parts_in(value) if value.startswith("[{") else None
+        return text_of(parts) if parts else value.strip()
+    if value is None or value != value:  # Parquet may hold NaN for an empty cell.
+        return ""
+    if is_blocks(value):
+        said = (part for part in value if not _is_thought(part))
+        texts = (part.get("text", part.get("content") if _is_part(part) else "") for part in said)
+        return "\n".join(map(text_of, texts)).strip()
+    return as_json(value)

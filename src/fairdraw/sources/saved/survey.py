@@ -1,0 +1,179 @@
+"""Learn from a sample of the files which paths they have, and what each holds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from fairdraw.errors import InputError
+from fairdraw.files import Data
+from fairdraw.files.problem import quoted
+from fairdraw.paths import EACH, Steps
+from fairdraw.sources.saved.names import Meaning, meaning, path_meaning
+from fairdraw.sources.saved.series import (
+    Series,
+    is_blocks,
+    is_flat,
+    is_headerless,
+    is_keyed,
+    select,
+    shared_steps,
+    typed,
+)
+from fairdraw.sources.saved.sources import some
+
+T = TypeVar("T")
+
+SAMPLED = 100
+_MOST_PATHS = 2000
+_LISTED = 20
+_LONGEST = 100_000  # characters kept of each text, which is enough to tell what it is
+_MODEL = re.compile("assistant|model|gpt|ai|bot|chatbot|message", re.IGNORECASE)
+NOT_MODEL = re.compile("user|human|system|developer|tool|function|reasoning", re.IGNORECASE)
+THINKING_CHANNEL = "analysis"  # gpt-oss reasons in messages of their own, on this channel
+
+
+def channel_beside(role: str) -> str:
+    """The path to each message's channel, from the path to its role."""
+    return re.sub(r"[^.]+$", "channel", role)
+
+
+class Survey:
+    """The paths that some files have, with a sample of the values at each.
+
+    `leaves` are the paths to plain values, such as a table's columns. `objects` are the others.
+    `too_wide` says that there may be more paths than these.
+    """
+
+    def __init__(self, files: Sequence[Data]) -> None:
+        self.name = some([data.name for data in files])
+        self._roots = list(map(_pruned, _sample_rows([data.value for data in files])))
+        first = files[0].value
+        self.headerless = is_headerless(first)
+        if len(files) == 1 and is_flat(first) and not any(map(meaning, islice(first, SAMPLED))):
+            self._roots, leaf_by_path = [first], {EACH: True}
+        else:
+            leaf_by_path = {}
+            for root in self._roots:
+                for steps, is_leaf in _paths(root, ()):
+                    skip = isinstance(root, list) and steps[1:2] not in ((), (EACH,))
+                    path = ".".join(steps[skip:])
+                    leaf_by_path[path] = leaf_by_path.get(path, True) and is_leaf
+        paths = list(leaf_by_path)[:_MOST_PATHS]
+        self.too_wide = len(leaf_by_path) >= _MOST_PATHS
+        self.leaves = [path for path in paths if leaf_by_path[path]]
+        self.objects = [path for path in paths if not leaf_by_path[path]]
+
+    def series(self, path: str) -> list[Series]:
+        return [series for root in self._roots if (series := select(root, path))]
+
+    def values(self, path: str) -> list[Any]:
+        return [value for series in self.series(path) for value in series.values]
+
+    def texts(self, path: str) -> list[str]:
+        """A sample of what the path holds, without empty cells."""
+        return _sample([text for series in self.series(path) for text in series.texts() if text])
+
+    def steps(self, path: str) -> Steps:
+        """The keys along a path, whether they are nested or flattened into a column's name."""
+        steps = next((series.steps for series in self.series(path)), ())
+        return tuple(key for step in steps for key in step.split(".") if key != EACH)
+
+    def stop_reason(self, path: str) -> str | None:
+        """The path of the stop reason that is nearest to the replies at `path`."""
+        keys = self.steps(path)
+        stops = [*self._named("stop"), *(p for p in self.objects if meaning(p) == "stop")]
+        stops = [self._narrowed(stop, path) for stop in stops]
+        return max(stops, key=lambda stop: len(shared_steps(keys, self.steps(stop))), default=None)
+
+    def speaker(self, path: str) -> tuple[str | None, bool]:
+        """The path that says who spoke each text at `path`, and whether the model ever did."""
+        keys = self.steps(path)
+        roles = [self._narrowed(role, path) for role in self._named("role")]
+        for role in sorted(roles, key=lambda role: -role.count(".")):
+            parent, speakers = self.steps(role)[:-1], set(self.texts(role))
+            model_spoke = any(map(_MODEL.fullmatch, speakers))
+            reasons = model_spoke and THINKING_CHANNEL in self.texts(channel_beside(role))
+            if keys[: len(parent)] == parent and (
+                reasons or any(map(NOT_MODEL.fullmatch, speakers))
+            ):
+                return role, model_spoke
+        return None, True
+
+    def has_chat(self, path: str) -> bool:
+        """Whether messages or stop reasons lie within `path`."""
+        roles = [p for p in self._named("role") if any(map(_MODEL.fullmatch, self.texts(p)))]
+        return bool(self.within(path, [*roles, *self._named("stop")]))
+
+    def within(self, path: str, paths: Sequence[str]) -> list[str]:
+        keys = self.steps(path)
+        return [p for p in paths if self.steps(p)[:-1][: len(keys)] == keys]
+
+    def refuse(self, problem: str, paths: Sequence[str], advice: str = "") -> InputError:
+        paths = paths or self.leaves
+        names = ", ".join(quoted(path, 80) for path in paths[:_LISTED])
+        more = ", ..." if len(paths) > _LISTED else ""
+        return InputError(f"{self.name}: {problem} {names}{more}{advice}")
+
+    def _narrowed(self, other: str, path: str) -> str:
+        """Copy the indices of `path` into `other`: choices.0.text makes choices.*.x choices.0.x."""
+        steps, other_steps = (next((s.steps for s in self.series(p)), ()) for p in (path, other))
+        for index, (step, other_step) in enumerate(zip(steps, other_steps, strict=False)):
+            if other_step == EACH and step.isdecimal():
+                other_steps = (*other_steps[:index], step, *other_steps[index + 1 :])
+                other = ".".join(other_steps)
+            elif other_step != step:
+                break
+        return other
+
+    def _named(self, kind: Meaning) -> list[str]:
+        return [path for path in self.leaves if path_meaning(path) == kind]
+
+
+def _sample(items: list[T]) -> list[T]:
+    """The first items, and others at even steps."""
+    return items[:SAMPLED] + items[SAMPLED :: len(items) // SAMPLED + 1]
+
+
+def _sample_rows(rows: list[Any]) -> list[Any]:
+    """A sample, and then each row that has a key which those before it lack."""
+    sample = _sample(rows)
+    if keys := {key for row in sample if isinstance(row, dict) for key in row}:
+        for row in rows:
+            if isinstance(row, dict) and not keys.issuperset(row) and len(keys) < _MOST_PATHS:
+                sample.append(row)
+                keys.update(row)
+    return sample
+
+
+def _pruned(value: Any) -> Any:
+    if isinstance(value, str) and len(value) > _LONGEST:
+        return value[:_LONGEST]
+    if isinstance(value, list):
+        return list(map(_pruned, _sample_rows(value)))
+    if isinstance(value, dict):
+        keys = _sample(list(value)) if is_keyed(value) else islice(value, _MOST_PATHS)
+        return {key: _pruned(value[key]) for key in keys}
+    return value
+
+
+def _paths(value: Any, steps: Steps, *, named: bool = False) -> Iterator[tuple[Steps, bool]]:
+    """Each key's path, and whether its value is free of objects."""
+    keyed = is_keyed(value) and not (steps == (EACH,) and is_flat(value))  # else a row
+    nested = _holds_object(value) and not (keyed and is_flat(value) and len(steps) == 1)
+    if named or steps == (EACH,):
+        yield steps, not nested
+    if not nested:
+        return
+    if isinstance(value, list) or keyed:
+        for member in value.values() if keyed else value:
+            yield from _paths(member, (*steps, EACH), named=keyed)
+    else:
+        for key, member in value.items():
+            yield from _paths(typed(key, member), (*steps, key), named=True)
+
+
+def _holds_object(value: Any) -> bool:
+    if isinstance(value, list):
+        return not is_blocks(value) and any(map(_holds_object, value))
+    return isinstance(value, dict)

@@ -1,0 +1,59 @@
+"""Handle `--by` columns that hold a task's parameter, such as `p`, and not a source's name."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from fairdraw.cells.results import Result
+from fairdraw.errors import InputError
+from fairdraw.params.values import number
+
+_ROUND_PERCENTAGES = set(range(0, 101, 5))
+
+
+def implied_params(
+    unset: Mapping[str, Iterable[str]], notes: list[str], *, may_set_p: bool
+) -> dict[str, str]:
+    """The -T parameters to take from columns of the same name, such as {"p": "{p}"}.
+
+    `unset` has the column's values for each parameter that -T doesn't give. Only a probability is
+    taken unasked, since a column called `length` could as well be a measurement.
+    """
+    implied = {}
+    for name, values in unset.items():
+        if name == "p" and may_set_p and (form := _probability_form(values)):
+            implied[name] = form
+            notes.append(
+                f"Each group is judged against the p in its column, as with -T 'p={form}'; "
+                "if that column means something else, pass the true one, as in -T p=0.5"
+            )
+        else:
+            notes.append(
+                f"Every group is judged against the same {name}; to take it from its column, "
+                f"pass -T '{name}={{{name}}}' (with % after the brace for a percentage)"
+            )
+    return implied
+
+
+def _probability_form(values: Iterable[str]) -> str | None:
+    """The template, "{p}" or "{p}%", that makes the values probabilities; None if in doubt."""
+    try:
+        numbers = {text: number("p", text) for text in set(values)}
+    except InputError:
+        return None
+    distinct = set(numbers.values())
+    if distinct <= {0, 1}:
+        return None
+    if all(0 <= value <= 1 for value in distinct):
+        return "{p}"
+    bare = not any("%" in text for text in numbers)
+    return "{p}%" if bare and distinct <= _ROUND_PERCENTAGES else None
+
+
+def mark_swept_columns(
+    results: list[Result], by: Sequence[str], params: Mapping[str, str]
+) -> list[Result]:
+    """Mark the columns that set a parameter, unless nothing else tells the cells apart."""
+    swept = [name for name in by if any(f"{{{name}}}" in text for text in params.values())]
+    named = [replace(result, cell=replace(result.cell, swept=swept)) for result in results]
+    apart = {(r.cell.source, r.cell.space, r.cell.field, r.cell.per_reply) for r in named}
+    return named if len(apart) == len(named) else results
