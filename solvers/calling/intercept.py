@@ -1,11 +1,10 @@
 """Stand between Inspect and a provider, so that every command gets the same safe calls.
 
-This is the one place where we replace something of Inspect's: the `generate` method of the
-provider object of a model that we call. Inspect has no public way to see a call's merged settings,
-to unset one that the task set, or to change an error before it is logged and printed.
+We replace the `generate` method of the provider object of each model that we call. Inspect has no
+public way to see a call's merged settings, to unset one that the task set, or to change an error
+before it is logged and printed.
 """
 
-import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
 from weakref import WeakSet
@@ -13,8 +12,8 @@ from weakref import WeakSet
 from inspect_ai.model import GenerateConfig, Model, ModelAPI
 
 from fairdraw.solvers.calling.engines import ENGINES, prepare_hf, prepare_vllm_start
-from fairdraw.solvers.calling.leaks import redact_error, redact_logging, redact_result
-from fairdraw.solvers.calling.providers import is_hf, neutral_settings, provider_of
+from fairdraw.solvers.calling.leaks import redact_batch_messages, redact_error, redact_result
+from fairdraw.solvers.calling.providers import is_batched, is_hf, neutral_settings, provider_of
 from fairdraw.solvers.calling.request import current_request
 
 _INTERCEPTED = WeakSet[ModelAPI]()
@@ -27,7 +26,8 @@ def intercept(model: Model) -> None:
         return
     if is_hf(model):
         prepare_hf(model)
-    redact_logging(model, logging.getLogger("inspect_ai"))
+    if is_batched(model):
+        redact_batch_messages(model)
     send, given_flags = api.generate, dict(getattr(api, "server_args", {}))
     is_vllm = ENGINES.get(str(model).partition("/")[0]) == "vllm"
 

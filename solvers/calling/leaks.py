@@ -4,9 +4,10 @@ Errors are changed in place, since Inspect and we go by their types to decide on
 that is no failure is left alone, since changing it could change a draw.
 """
 
-import logging
+import sys
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import Any
 from weakref import WeakSet
 
@@ -17,7 +18,7 @@ from pydantic import BaseModel
 
 from fairdraw.redaction import redacted, secrets_in
 
-_CALLED = WeakSet[Model]()
+_BATCHED = WeakSet[Model]()
 
 
 def redact_result(model: Model, config: GenerateConfig, result: Any) -> None:
@@ -41,20 +42,16 @@ def redact_error(model: Model, config: GenerateConfig, error: Exception) -> None
             event.call.response = _redact(event.call.response, redact, set())
 
 
-def redact_logging(model: Model, logger: logging.Logger) -> None:
-    """Redact what `logger` and those below it report, such as the failure of a batch."""
-    _CALLED.add(model)
-    for handler in logger.handlers:
-        handler.addFilter(_redact_record)
+def redact_batch_messages(model: Model) -> None:
+    """Redact what Inspect prints about batches, which quotes the errors of creating and polling."""
+    _BATCHED.add(model)
+    batch_log = import_module("inspect_ai.model._providers.util.batch_log")
+    batch_log.set_batch_log_callback(_print_redacted)
 
 
-def _redact_record(record: logging.LogRecord) -> bool:
-    if record.levelno >= logging.INFO:  # below it, each call is traced, and its error is redacted
-        known = [secret for model in _CALLED for secret in _secrets(model, model.config)]
-        message = record.getMessage()
-        if (safe := redacted(message, known)) != message:
-            record.msg, record.args = safe, ()
-    return True
+def _print_redacted(message: str) -> None:
+    known = [secret for model in _BATCHED for secret in _secrets(model, model.config)]
+    sys.stdout.write(f"{redacted(message, known)}\n")
 
 
 def _secrets(model: Model, config: GenerateConfig) -> list[str]:

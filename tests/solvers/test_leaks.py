@@ -1,12 +1,15 @@
 """A key that a provider's error quotes is neither logged nor printed."""
 
 import gzip
+import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from batch_server import BatchServer
 from inspect_ai.log import read_eval_log
 from loopback import Fail, Raw, in_turn
 
@@ -69,6 +72,24 @@ def test_a_reply_that_equals_a_secret_stays_a_draw(server, inspect, monkeypatch)
     server.script = in_turn("password123")
     log = inspect("eval fairdraw/passwords --model openai/gpt-4o-mini -T draws=1")
     assert log.samples[0].output.completion == "password123"
+
+
+def test_a_key_in_the_error_of_creating_a_batch_is_not_printed(fairdraw, monkeypatch, tmp_path):
+    class Refusing(BatchServer):
+        def answer(self, path, body):
+            if path.endswith("/batches"):
+                return 403, {"error": {"message": f"refused {SECRET} today"}}
+            return super().answer(path, body)
+
+    model = {"model": "openai/gpt-4o-mini", "config": {"batch": {"send_delay": 0.1, "tick": 0.05}}}
+    Path("s.yaml").write_text(json.dumps({"tasks": ["coin_flip"], "models": [model]}))
+    home = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "APPDATA"), str(tmp_path))
+    with Refusing() as server:
+        for name, value in (server.environment | home | {"OPENAI_API_KEY": SECRET}).items():
+            monkeypatch.setenv(name, value)
+        run = fairdraw("run s.yaml -T draws=2 -T prompts=random --log-dir logs")
+    assert re.search(r"Error creating batch.*refused \[redacted\] today", run.output)
+    assert SECRET not in run.output + logged()
 
 
 def test_inspect_eval_neither_prints_a_key_nor_traces_it(server, tmp_path):
