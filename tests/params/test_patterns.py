@@ -74,6 +74,7 @@ def test_a_timeout_in_the_last_reply_is_no_success(server, command):
     run = "fairdraw run coin_flip -T prompts=random -T draws=1 --model openai/gpt-4o"
     status, output = command(run, SLOW)
     assert (status, "The pattern timed out" in output, len(server.served)) == (3, True, 1)
+    assert "rerun in a new log folder" in output
 
 
 def test_inspect_eval_fails_with_the_cause_and_keeps_its_replies(server, command):

@@ -172,6 +172,8 @@ def run_now(runner: Runner, jobs: Sequence[Job], beside_sample: bool = False) ->
     why = next((why for why, happened in stops.items() if happened), None)
     if why or report.incomplete:
         advice = f"{why or 'Some calls failed'}. To go on, rerun with --log-dir {runner.log_dir}"
+        if any(result.timed_out for result in report.results):
+            advice = "The pattern timed out. Rewrite it, and rerun in a new log folder"
         left = runner.uncollected_batches(jobs)
         report = replace(report, notes=[*report.notes, advice, *left], incomplete=True)
     if cut_off:
