@@ -6,7 +6,7 @@ from dataclasses import replace
 import anyio
 
 from fairdraw.errors import InputError
-from fairdraw.report.redaction import brief
+from fairdraw.redaction import brief
 from fairdraw.schema import Spec
 from fairdraw.scorers.second_reading import second_items
 from fairdraw.solvers.calling.calls import EXTRA_CALLS
