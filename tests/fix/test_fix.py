@@ -7,6 +7,8 @@ import pytest
 import yaml
 from loopback import Say, coin
 
+from fairdraw.studies import runner
+
 ROOT = Path(__file__).parents[2]
 UNSIZED = "fix coin_flip --model openai/gpt-4o --seed 1 -T tolerance=0.35 --log-dir logs"
 FIX = f"{UNSIZED} -T draws=160 -T pack=10"  # epochs that early stopping skips take time too
@@ -67,6 +69,21 @@ def test_a_race_tries_every_remedy_and_takes_the_cheapest(server, fairdraw):
     server.script = model({"tool", "stated_odds"})
     run = fairdraw(f"{FIX} --race --json")
     assert (run.json["remedy"], len(verdicts(run))) == ("stated_odds", 6)
+
+
+def test_a_race_that_lost_a_remedys_log_never_exits_0(server, fairdraw, monkeypatch):
+    server.script, eval_set = model({"stated_odds"}), runner.eval_set
+
+    def losing_a_log(tasks, **options):
+        success, logs = eval_set(tasks, **options)
+        for log in logs:
+            if log.eval.task_args.get("protocol") == "tool":
+                Path(log.location).unlink()
+        return success, logs
+
+    monkeypatch.setattr(runner, "eval_set", losing_a_log)
+    run = fairdraw(f"{FIX} --race --json")
+    assert (run.exit_code, run.json["remedy"]) == (3, "stated_odds")
 
 
 def test_a_pass_that_had_all_of_alpha_must_be_repeated(server, fairdraw):

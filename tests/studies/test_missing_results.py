@@ -49,16 +49,16 @@ def test_a_folder_with_no_room_at_all_is_a_short_error():
     assert (status, "logs can't be written (File too large)" in output) == (2, True)
 
 
-@pytest.mark.parametrize("line", ["run -T draws=3 -T protocol=one_shot,supplied_seed"])
-def test_one_jobs_log_going_missing_fails_the_run(fairdraw, monkeypatch, line):
+def test_one_jobs_log_going_missing_fails_the_run(fairdraw, monkeypatch):
     eval_set = runner.eval_set
 
     def losing_a_log(tasks, **options):
         success, logs = eval_set(tasks, **options)
-        if len(tasks) > 1:
-            Path(logs[-1].location).unlink()
+        Path(logs[-1].location).unlink()
         return success, logs
 
     monkeypatch.setattr(runner, "eval_set", losing_a_log)
-    run = fairdraw(f"{line} {FLIPS} --model reference/favourite")
+    run = fairdraw(
+        f"run {FLIPS} --model reference/fair -T draws=3 -T protocol=one_shot,supplied_seed"
+    )
     assert (run.exit_code, "No log holds the new draws of 1 of" in run.output) == (3, True)

@@ -34,7 +34,7 @@ def fix(
     It audits the prompt as it is. If that is not within -T tolerance (0.1), it tries the remedies,
     cheapest first, until one is proved, and prints the lines to paste. For free answers the goal is
     -T at_least effective ones. --out adds remedy.py, which applies the remedy. The exit status is 0
-    if a way was confirmed, and 3 if none was.
+    if a way was confirmed, and 3 if none was or some results are missing.
     """
     from fairdraw.cli.fix_plan import show_fix_plan
     from fairdraw.cli.fixing import find_remedy

@@ -64,7 +64,7 @@ def find_remedy(
     dropped = {name for epoch in epochs for name in epoch.setup.dropped}
     code = remedy_source(job, dropped) if fix.change else None
     results = [result for trial in found.trials for result in trial.results]
-    incomplete = not all(trial.complete for trial in found.trials)
+    incomplete = runner.lacks_results or not all(trial.complete for trial in found.trials)
     earlier = out / REMEDY if out and not code else None
     if earlier and earlier.exists():
         fate = "is kept, since this one did not finish" if incomplete else "is removed"
@@ -79,7 +79,7 @@ def find_remedy(
         _show(found, job, report, console(stderr=as_json))
     if out and code:
         print_aside(f"{out / REMEDY} runs your prompt with the remedy")
-    sys.exit(Status.PASSED if fix.remedy else Status.UNDECIDED)
+    sys.exit(Status.PASSED if fix.remedy and not incomplete else Status.UNDECIDED)
 
 
 def _trial(protocol: str, report: Report, again: bool) -> Trial:
