@@ -61,12 +61,13 @@ def test_one_jobs_log_going_missing_fails_the_run(fairdraw, monkeypatch, line):
 
     def losing_a_log(tasks, **options):
         success, logs = eval_set(tasks, **options)
-        if len(tasks) > 1:
-            Path(logs[-1].location).unlink()
+        Path(logs[-1].location).unlink()
         return success, logs
 
     monkeypatch.setattr(runner, "eval_set", losing_a_log)
-    run = fairdraw(f"{line} {FLIPS} --model reference/favourite")
+    run = fairdraw(
+        f"run {FLIPS} --model reference/fair -T draws=3 -T protocol=one_shot,supplied_seed"
+    )
     assert (run.exit_code, "No log holds the new draws of 1 of" in run.output) == (3, True)
     if line.startswith("fix"):
         assert run.json["fix"]["remedy"], "another remedy was confirmed all the same"
