@@ -8,7 +8,7 @@ import anyio
 from fairdraw.errors import InputError
 from fairdraw.formats.eval_log import Spec
 from fairdraw.providers.models import load_reader
-from fairdraw.report.redaction import brief
+from fairdraw.redaction import brief
 from fairdraw.scorers.second_reading import second_items
 from fairdraw.solvers.calling.calls import EXTRA_CALLS
 from fairdraw.solvers.calling.counter import CallCounter, current_counter
