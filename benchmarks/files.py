@@ -12,9 +12,11 @@ import openpyxl
 import pyarrow.parquet
 
 from fairdraw.errors import InputError
+from fairdraw.files.notes import Notes
 from fairdraw.formats.eval_log import Spec
 from fairdraw.sources.saved.numbers import plain_numbers
-from fairdraw.sources.saved.rows import Query, read_rows
+from fairdraw.sources.saved.query import Query
+from fairdraw.sources.saved.table import read_table
 from fairdraw.stats.spaces import Distribution
 
 SPEC = Spec(target=Distribution("norm").to_json())
@@ -100,8 +102,8 @@ def measure(path: Path, content: Content) -> str:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     start, outcome = time.process_time(), "read"
     try:
-        rows, *_ = read_rows(Query([str(path)]), SPEC, [])
-        plain_numbers((row.cells[0] for row in rows), [SPEC.space], [])
+        rows = read_table(Query([str(path)]), SPEC, Notes()).rows
+        plain_numbers((row.cells[0] for row in rows), [SPEC.space], Notes())
     except InputError:
         outcome = "refused"
     return f"{time.process_time() - start:6.2f} s {outcome:8}"

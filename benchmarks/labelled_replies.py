@@ -68,6 +68,7 @@ def report(name: str, replies: Sequence[tuple[Labelled, Reading]], show: bool) -
 
 
 def report_reader(reader: str, replies: Sequence[tuple[Labelled, Reading]], show: bool) -> None:
+    from fairdraw.files.notes import Notes
     from fairdraw.sources.saved.second_reader import read_again
 
     given = [
@@ -76,10 +77,10 @@ def report_reader(reader: str, replies: Sequence[tuple[Labelled, Reading]], show
         if not row.reply.cut_off
         and (shown := unread(row.spec, reading, row.reply.text, row.prompt))
     ]
-    notes: list[str] = []
+    notes = Notes()
     readings = read_again(reader, [lost for _, lost in given], 2 * len(given), notes)
     report(reader, [(row, new) for (row, _), new in zip(given, readings, strict=True)], show)
-    print(dict(Counter(reading.second_reading for reading in readings)), *notes)
+    print(dict(Counter(reading.second_reading for reading in readings)), *notes.texts)
 
 
 def main() -> None:

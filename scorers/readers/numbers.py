@@ -5,6 +5,7 @@ import re
 from abc import abstractmethod
 from typing import TYPE_CHECKING
 
+from fairdraw.numerals import Numeral, parse_numeral
 from fairdraw.scorers.readers.reasons import unusable
 from fairdraw.scorers.readers.vocabulary import TRIMMINGS, Vocabulary
 from fairdraw.scorers.readers.wording import LETTER
@@ -25,8 +26,6 @@ _NUMERAL = (
 NUMBER = rf"(?<!{LETTER}|_)(?<!\d\.)(?<![^\W\d]-){_NUMERAL}(?:{LETTER}|_|\.\d|:\d\d|-[^\W\d])*+"
 
 _IS_NUMERAL = re.compile(_NUMERAL)
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})++(?:\.\d++)?")
-_DECIMAL_COMMA = re.compile(r"[-+]?\d++,\d++")
 _MAX_LENGTH = 4000  # int() is quadratic, and refuses more than 4,300 digits.
 _LEADING = TRIMMINGS.replace(".", "")
 
@@ -38,7 +37,23 @@ NAMES = {str(value): name for value, name in enumerate([*_UNITS, *_COMPOUNDS, "o
 _SPELLED = {name: int(numeral) for numeral, name in NAMES.items()}
 
 
+def _with_thousands(text: str) -> Numeral | None:
+    """The number, if the text is one whose commas separate thousands, as in "1,234.5"."""
+    numeral = parse_numeral(text, ".")
+    return numeral if numeral and numeral.separator == "," and not numeral.exponent else None
+
+
+def _with_decimal_comma(text: str) -> Numeral | None:
+    """The number, if the text is only digits around a decimal comma, as in "0,25"."""
+    numeral = parse_numeral(text, ",")
+    if numeral and numeral.fraction and not (numeral.separator or numeral.exponent):
+        return numeral
+    return None
+
+
 class Numbers(Vocabulary):
+    """What the vocabularies of whole numbers and of reals share."""
+
     mention = re.compile(NUMBER)
     numeric = True
 
@@ -65,14 +80,21 @@ class Numbers(Vocabulary):
         return self._value(text if is_plain else text.translate(_ASCII_MINUS), text)
 
     def _split(self, word: str) -> list[Item] | None:
+        """The items between a word's commas, or None unless most of them are numbers."""
         parts = word.split(",")
         items = {part: self.item(part) for part in set(parts)}
         if sum(items[part] is None for part in parts) * 2 >= len(parts):
             return None
-        return [unusable("out_of_range", p) if (i := items[p]) is None else i for p in parts]
+        read = {
+            part: unusable("out_of_range", part) if item is None else item
+            for part, item in items.items()
+        }
+        return [read[part] for part in parts]
 
 
 class WholeNumbers(Numbers):
+    """Integers from `low` to `high`, in digits or, if they are small, in words."""
+
     def __init__(self, space: "Space", low: float, high: float) -> None:
         super().__init__(space)
         self._low, self._high = low, high
@@ -84,8 +106,9 @@ class WholeNumbers(Numbers):
         return super().item(text)
 
     def _value(self, numeral: str, text: str) -> Item:
-        if "," in numeral and _THOUSANDS.fullmatch(numeral):
-            numeral = numeral.replace(",", "")
+        grouped = _with_thousands(numeral) if "," in numeral else None
+        if grouped:
+            numeral = grouped.plain
         if "," in numeral or "e" in numeral or "E" in numeral:
             return unusable("ambiguous", text)
         whole, _, fraction = numeral.partition(".")
@@ -119,27 +142,29 @@ class WholeNumbers(Numbers):
 
     def _is_one_number(self, word: str, alone: bool) -> bool:
         """Whether the commas of "1,234" separate thousands rather than draws."""
-        numeral = word.translate(_ASCII_MINUS)
-        if not _THOUSANDS.fullmatch(numeral):
+        grouped = _with_thousands(word.translate(_ASCII_MINUS))
+        if not grouped:
             return False
-        digits = len(numeral.partition(".")[0].lstrip("+-").replace(",", ""))
+        digits = len(grouped.whole)
         fits = digits < _MAX_LENGTH and 10 ** (digits - 1) <= max(-self._low, self._high) < math.inf
         return fits or (digits <= 9 and (not alone or word.endswith(",000")))
 
 
 class Reals(Numbers):
+    """Real numbers. One such as "1,025", whose comma could mean two things, is ambiguous."""
+
     def _value(self, numeral: str, text: str) -> Item:
         if "," in numeral:
-            thousands, decimal = _THOUSANDS.fullmatch(numeral), _DECIMAL_COMMA.fullmatch(numeral)
-            if bool(thousands) == bool(decimal):
+            meanings = list(filter(None, [_with_thousands(numeral), _with_decimal_comma(numeral)]))
+            if len(meanings) != 1:
                 return unusable("ambiguous", text)
-            numeral = numeral.replace(",", "." if decimal else "")
+            numeral = meanings[0].plain
         value = float(numeral)
         if math.isfinite(value) and self._space.contains(value):
             return value
         return unusable("out_of_range", text)
 
     def unpack(self, word: str, alone: bool) -> list[Item] | None:
-        if "," not in word or _DECIMAL_COMMA.fullmatch(word.translate(_ASCII_MINUS)):
+        if "," not in word or _with_decimal_comma(word.translate(_ASCII_MINUS)):
             return None
-        return None if "." in word and _THOUSANDS.fullmatch(word) else self._split(word)
+        return None if "." in word and _with_thousands(word) else self._split(word)

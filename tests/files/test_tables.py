@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from fairdraw.errors import InputError
 from fairdraw.files import limits, read_data, read_document
+from fairdraw.files.notes import NoteKind
 
 CLEAN = 'model,p,reply\nzoë,0.5,yes\nbo,1.5,"well,\nno"\nbo,2,\nzoë,2,no\n'
 COLUMNS = {
@@ -22,11 +23,16 @@ COLUMNS = {
 }
 SEMICOLONS = 'model;p;reply\nzoë;0,5;yes\nbo;1,5;"well,\nno"\nbo;2;\nzoë;2;no\n'
 TABS = CLEAN.replace(",", "\t").replace("well\t", "well,")
+AS_JSON = json.dumps(list(csv.DictReader(io.StringIO(CLEAN))))
 quick = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 def is_value(cell):
     return cell.lower() in ("yes", "no")
+
+
+def by_column(table):
+    return {name: [row[name] for row in table.value] for name in table.value[0]}
 
 
 @pytest.fixture
@@ -44,6 +50,7 @@ SAVED = {
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 without a mark": CLEAN.encode("utf-16-be"),
     "utf-32": CLEAN.encode("utf-32"),
+    "utf-32 without a mark": CLEAN.encode("utf-32-le"),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "old mac": CLEAN.replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -64,12 +71,12 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_a_table_as_people_save_it_reads_like_a_clean_one(save, form):
-    assert read_data(save("a.CSV", SAVED[form]), is_value).value == COLUMNS
+    assert by_column(read_data(save("a.CSV", SAVED[form]), is_value)) == COLUMNS
 
 
-@pytest.mark.parametrize("text", [CLEAN, SEMICOLONS, TABS, "Flips\n" + CLEAN, json.dumps(COLUMNS)])
+@pytest.mark.parametrize("text", [CLEAN, SEMICOLONS, TABS, "Flips\n" + CLEAN, AS_JSON])
 def test_standard_input_is_known_by_its_content(pipe, text):
-    assert pipe(text).value == COLUMNS
+    assert by_column(pipe(text)) == COLUMNS
 
 
 @pytest.mark.parametrize(
@@ -86,7 +93,7 @@ def test_standard_input_is_known_by_its_content(pipe, text):
     ],
 )
 def test_piped_lines_of_draws_stay_whole(pipe, text):
-    assert pipe(text).value == {"reply": text.split("\n")}
+    assert by_column(pipe(text)) == {"reply": text.split("\n")}
 
 
 def test_broken_json_on_standard_input_is_not_read_as_lines(pipe):
@@ -96,21 +103,28 @@ def test_broken_json_on_standard_input_is_not_read_as_lines(pipe):
 
 def test_plain_text_has_no_header_and_is_never_split_on_commas(save):
     table = read_data(save("a.txt", "first,second\n 1,2 \n"))
-    assert table.value == {"reply": ["first,second", "1,2"]}
+    assert by_column(table) == {"reply": ["first,second", "1,2"]}
 
 
 def test_excels_unicode_text_is_a_table(save):
-    assert read_data(save("a.txt", TABS.encode("utf-16")), is_value).value == COLUMNS
+    assert by_column(read_data(save("a.txt", TABS.encode("utf-16")), is_value)) == COLUMNS
 
 
 def test_notes_point_into_the_file(save):
     table = read_data(save("a.csv", "Flips\n\n" + CLEAN), is_value)
-    assert table.notes == ("skipped a title above the header on line 3",)
+    assert [note.text for note in table.notes] == ["skipped a title above the header on line 3"]
+
+
+def test_a_note_is_marked_left_out_only_if_replies_may_be_lost(save):
+    titled = read_data(save("a.csv", "Flips\n" + CLEAN), is_value)
+    cut = read_data(save("b.csv", "Sorry,\n" * 3 + "yes,no\n" * 9), is_value)
+    assert NoteKind.LEFT_OUT not in {note.kind for note in titled.notes}
+    assert NoteKind.LEFT_OUT in {note.kind for note in cut.notes}
 
 
 def test_cells_stay_as_written(save):
     cells = ["NA", "None", "no", "007", "1e3", "94.0", "null"]
-    assert read_data(save("a.csv", "\n".join(["x", *cells]))).value == {"x": cells}
+    assert by_column(read_data(save("a.csv", "\n".join(["x", *cells])))) == {"x": cells}
 
 
 @pytest.mark.parametrize(
@@ -130,24 +144,24 @@ def test_cells_stay_as_written(save):
 )
 def test_the_first_draw_is_not_lost_to_the_header(save, text, columns, note):
     table = read_data(save("a.csv", text), is_value)
-    assert table.value == columns
-    assert note in table.notes[0]
+    assert by_column(table) == columns
+    assert note in table.notes[0].text
 
 
 def test_only_whole_numbers_lose_their_decimal_comma(save):
     table = read_data(save("a.csv", "a;b\n-1,5;1,2,3\n1.234,5;about 1,5\n"))
-    assert table.value == {"a": ["-1.5", "1234.5"], "b": ["1,2,3", "about 1,5"]}
+    assert by_column(table) == {"a": ["-1.5", "1234.5"], "b": ["1,2,3", "about 1,5"]}
 
 
 def test_a_one_column_tsv_keeps_its_commas(save):
-    assert read_data(save("a.tsv", "x\n1,2\n")).value == {"x": ["1,2"]}
+    assert by_column(read_data(save("a.tsv", "x\n1,2\n"))) == {"x": ["1,2"]}
 
 
 def test_another_scripts_code_page_is_guessed_aloud(save):
     line = "Конечно, я выбираю орла, потому что монета так упала."
     table = read_data(save("a.txt", line.encode("cp1251")))
-    assert table.value == {"reply": [line]}
-    assert "cp1251" in table.notes[0]
+    assert by_column(table) == {"reply": [line]}
+    assert "cp1251" in table.notes[0].text
 
 
 @pytest.mark.parametrize(
@@ -155,12 +169,12 @@ def test_another_scripts_code_page_is_guessed_aloud(save):
 )
 def test_utf8_is_read_without_remark_whatever_it_resembles(save, text):
     table = read_data(save("a.txt", text))
-    assert (table.value, table.notes) == ({"reply": text.split("\n")}, ())
+    assert (by_column(table), table.notes) == ({"reply": text.split("\n")}, ())
 
 
 def test_a_ten_megabyte_cell_is_read_whole(save):
     reply = "1,2\n" * 2_500_000 + "3"
-    assert read_data(save("a.csv", f'id,reply\n1,"{reply}"\n')).value["reply"] == [reply]
+    assert read_data(save("a.csv", f'id,reply\n1,"{reply}"\n')).value[0]["reply"] == reply
     assert csv.field_size_limit() < len(reply)
 
 
@@ -182,14 +196,14 @@ def test_json_keeps_its_nesting_and_its_digits(save, name, text, value):
 
 def test_repeated_headers_are_numbered_by_their_place(save):
     table = read_data(save("a.csv", "id,pick,pick\nx,yes,no\n"), is_value)
-    assert table.value == {"id": ["x"], "pick (2)": ["yes"], "pick (3)": ["no"]}
+    assert by_column(table) == {"id": ["x"], "pick (2)": ["yes"], "pick (3)": ["no"]}
 
 
 def test_a_workbook_gives_text_from_its_longest_sheet(save, workbook):
     rows = [["Flips"], [], [None, "n", "x"], [None, 94.0, "007"], [None, 0.1], [None, True, "NA"]]
     table = read_data(save("a.xlsx", workbook(About=[["Read me"]], Data=rows)))
-    assert table.value == {"n": ["94", "0.1", "true"], "x": ["007", "", "NA"]}
-    assert "'Data'" in table.notes[0]
+    assert by_column(table) == {"n": ["94", "0.1", "true"], "x": ["007", "", "NA"]}
+    assert "'Data'" in table.notes[0].text
 
 
 @pytest.mark.parametrize(
@@ -251,7 +265,7 @@ def test_any_written_table_comes_back_unchanged(save, rows, delimiter):
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows([names, *rows])
     lines = "\n".join(json.dumps(dict(zip(names, row, strict=True))) for row in rows)
-    assert read_data(save("a.csv", text.getvalue())).value == columns
+    assert by_column(read_data(save("a.csv", text.getvalue()))) == columns
     assert read_data(save("a.jsonl", lines)).value == list(map(json.loads, lines.split("\n")))
 
 

@@ -65,7 +65,7 @@ def analyze(
     from fairdraw.errors import InputError, as_input_error
     from fairdraw.sources.samples.samples import Samples
     from fairdraw.sources.saved.analysis import analyze_files
-    from fairdraw.sources.saved.rows import Query
+    from fairdraw.sources.saved.query import Query
 
     with as_input_error("--control"):
         bits = read_bits(control, "auto")[0] if control else None

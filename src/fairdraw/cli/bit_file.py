@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from fairdraw.cli.terminal import plain
 from fairdraw.errors import InputError
+from fairdraw.files.source import UTF8, detect_encoding
 
 MOST_BITS = 100_000_000
 MOST_TEXT_BYTES = 300_000_000
@@ -17,7 +18,6 @@ _SEPARATORS = r"""\s,;|"'\[\]\ufeff\u200b"""
 _NOT_A_BIT = re.compile(f"[^01{_SEPARATORS}]")
 _ASCII_TEXT = re.compile(r"[ -~\t\r\n\ufeff]")
 _ALL_BUT_BITS = bytes(set(range(256)) - set(b"01"))
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _CONTAINERS = {
     b"\x1f\x8b\x08": "a gzip file",
     b"PK\x03\x04": "a zip file or workbook",
@@ -30,9 +30,9 @@ _OR_BYTES = "To test the file's own bytes, pass --format bytes."
 def read_bits(file: IO[bytes], form: str) -> tuple[NDArray[np.uint8], str]:
     """The file's bits, and its form: `text`, `bytes` or `unpacked`, guessed if `form` is `auto`."""
     head = file.read(_HEAD)
-    encoding = _text_encoding(head)
+    encoding = detect_encoding(head) or "utf-8"
     if form == "auto":
-        form = "text" if encoding else _binary_form(head)
+        form = "text" if _is_text(head, encoding) else _binary_form(head)
     limit = {"text": MOST_TEXT_BYTES, "bytes": MOST_BITS // 8, "unpacked": MOST_BITS}[form]
     content = head + file.read(max(0, limit + 1 - len(head)))
     if len(content) > limit:
@@ -40,7 +40,7 @@ def read_bits(file: IO[bytes], form: str) -> tuple[NDArray[np.uint8], str]:
             f"The file is past the limit of {limit:,} bytes for --format {form}. Test a part of it."
         )
     if form == "text":
-        bits = _from_text(content.decode(encoding or "utf-8", "replace"))
+        bits = _from_text(content.decode(encoding, "replace"))
     elif form == "bytes":
         bits = np.unpackbits(np.frombuffer(content, np.uint8))
     else:
@@ -52,18 +52,22 @@ def read_bits(file: IO[bytes], form: str) -> tuple[NDArray[np.uint8], str]:
     return bits, form
 
 
-def _text_encoding(head: bytes) -> str | None:
-    """The encoding if the bytes look like text, else None. Only 38% of fair bytes are printable."""
-    for encoding in _ENCODINGS:
-        text = head.decode(encoding, "replace")
-        if len(_ASCII_TEXT.findall(text)) >= 0.75 * len(text):
-            return encoding
-    text = head.decode("utf-8", "replace").rstrip("\ufffd")  # The head may end mid-character.
-    other_script = len(text) > 8 and "\ufffd" not in text and "".join(text.split()).isprintable()
-    return "utf-8" if other_script else None
+def _is_text(head: bytes, encoding: str) -> bool:
+    """Whether the start of a file is text, and not random bytes that happen to decode.
+
+    Any bytes are letters in some code page, but only 38% of fair ones are printable ASCII, and
+    hardly ever are more than a few of them printable UTF-8.
+    """
+    text = head.decode(encoding, "replace")
+    if len(_ASCII_TEXT.findall(text)) >= 0.75 * len(text):
+        return True
+    text = text.rstrip("\ufffd")  # The head may end in the middle of a character.
+    is_printable = "\ufffd" not in text and "".join(text.split()).isprintable()
+    return encoding in UTF8 and len(text) > 8 and is_printable
 
 
 def _binary_form(head: bytes) -> str:
+    """The form `bytes`, unless the start of the file shows that its bytes are not the bits."""
     for magic, kind in _CONTAINERS.items():
         if head.startswith(magic):
             raise InputError(f"This looks like {kind}. Extract the bits from it. {_OR_BYTES}")
@@ -76,7 +80,9 @@ def _binary_form(head: bytes) -> str:
 
 
 def _from_text(text: str) -> NDArray[np.uint8]:
-    if stray := _NOT_A_BIT.search(text):
+    """The bits of a text that holds only 0, 1 and separators."""
+    stray = _NOT_A_BIT.search(text)
+    if stray:
         before = text[: stray.start()].replace("\r\n", "\n").replace("\r", "\n")
         line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
         raise InputError(
@@ -87,6 +93,7 @@ def _from_text(text: str) -> NDArray[np.uint8]:
 
 
 def _from_unpacked(content: bytes) -> NDArray[np.uint8]:
+    """The bits of a file that has a byte for each."""
     bits = np.frombuffer(content, np.uint8)
     if bits.max(initial=0) > 1:
         at = int(np.argmax(bits > 1))

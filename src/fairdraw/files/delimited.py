@@ -4,19 +4,17 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 
 from fairdraw.files.header import SAMPLE, Sheet
 from fairdraw.files.limits import TABLE_BYTES, check_shape
+from fairdraw.files.notes import Notes
 from fairdraw.files.problem import Problem, quoted
+from fairdraw.numerals import parse_numeral
 
 _DECLARATION = re.compile(r'"?sep=([,;\t|])"?[ ,;\t]*\n', re.IGNORECASE)
-_DECIMAL_COMMA = re.compile(r"[-+]?(?:\d++|[1-9]\d{0,2}(?:\.\d{3})++),\d++(?:[eE][-+]?\d++)?%?")
-_DECIMAL_POINT = re.compile(r"[-+]?\d++\.\d++")
-_POINT_GROUPS = re.compile(r"[-+]?[1-9]\d{0,2}(?:\.\d{3})++")
-_COMMA_GROUP = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 @contextmanager
@@ -34,7 +32,8 @@ def find_delimiter(text: str) -> str:
 
     A comma loses ties, since it may be a decimal comma.
     """
-    if declared := _DECLARATION.match(text):
+    declared = _DECLARATION.match(text)
+    if declared:
         return declared[1]
     head = text[:1_000_000]
     shares = {}
@@ -51,8 +50,10 @@ def find_delimiter(text: str) -> str:
 
 
 def split_rows(text: str, delimiter: str) -> Sheet:
+    """The text's rows of cells, without Excel's declaration of the delimiter."""
     check_shape(cells=text.count(delimiter))
-    if declared := _DECLARATION.match(text):
+    declared = _DECLARATION.match(text)
+    if declared:
         text = "\n" + text[declared.end() :]
     with suppress(Problem):
         return _split(text, delimiter)
@@ -89,30 +90,64 @@ def _split(text: str, delimiter: str) -> Sheet:
     return grid
 
 
-def use_decimal_points(grid: Sheet, notes: list[str]) -> None:
-    """Rewrite cells such as "1.234,5" as "1234.5", in place. Refuse if the marks are ambiguous."""
-    commas = _first(grid, _DECIMAL_COMMA)
-    if not commas:
+def use_decimal_points(grid: Sheet, notes: Notes) -> None:
+    """Rewrite cells such as "1.234,5" as "1234.5", in place. Refuse if the marks are ambiguous.
+
+    This is for files with semicolons between their cells, which are saved so because the comma is
+    the decimal mark.
+    """
+    cells = dict.fromkeys(chain.from_iterable(grid.rows))
+    plain = _with_decimal_commas(cells)
+    if not plain:
         return
-    unclear, beside = _first(grid, _POINT_GROUPS), commas
-    if not unclear and (points := _first(grid, _DECIMAL_POINT)):
-        unclear, beside = _first(grid, _COMMA_GROUP), points
-    if unclear:
-        raise Problem(
-            f"{quoted(unclear[0])} may be a decimal or thousands, since line {beside[1]} has "
-            f"{quoted(beside[0])}. Use one decimal mark and no thousands separator.",
-            unclear[1],
-        )
-    is_decimal = _DECIMAL_COMMA.fullmatch
+    example = next(iter(plain))
+    _check_unambiguous(grid, [cell for cell in cells if "." in cell], plain)
     for index, row in enumerate(grid.rows):
-        grid.rows[index] = tuple(
-            [c.replace(".", "").replace(",", ".") if "," in c and is_decimal(c) else c for c in row]
+        grid.rows[index] = tuple(map(plain.get, row, row))
+    notes.layout(f"read commas in numbers as decimal points, as in {quoted(example)}")
+
+
+def _with_decimal_commas(cells: Iterable[str]) -> dict[str, str]:
+    """The plain form of each cell that is a number or a percentage with a decimal comma."""
+    plain = {}
+    for cell in cells:
+        numeral = parse_numeral(cell.removesuffix("%"), ",") if "," in cell else None
+        # With a space, "1 234,5" may be two draws, which only its column can show.
+        if numeral and numeral.separator in ("", "."):
+            plain[cell] = f"{numeral.plain}%" if cell.endswith("%") else numeral.plain
+    return plain
+
+
+def _check_unambiguous(grid: Sheet, with_points: list[str], with_commas: Iterable[str]) -> None:
+    """Refuse "1.234" in a file that has decimal commas, and "1,234" if it has points too."""
+    unclear = next((cell for cell in with_points if _may_be_thousands(cell, ".")), None)
+    decimal = next(iter(with_commas))
+    if unclear is None:
+        decimal = next(filter(_has_decimal_point, with_points), "")
+        if not decimal:
+            return
+        unclear = next((cell for cell in with_commas if _may_be_thousands(cell, ",")), None)
+    if unclear is not None:
+        raise Problem(
+            f"{quoted(unclear)} may be a decimal or thousands, since line {_line(grid, decimal)} "
+            f"has {quoted(decimal)}. Use one decimal mark and no thousands separator.",
+            _line(grid, unclear),
         )
-    notes.append(f"read commas in numbers as decimal points, as in {quoted(commas[0])}")
 
 
-def _first(grid: Sheet, pattern: re.Pattern[str]) -> tuple[str, int] | None:
-    cell = next(filter(pattern.fullmatch, chain.from_iterable(grid.rows)), None)
-    if cell is None:
-        return None
-    return cell, next(line for row, line in zip(grid.rows, grid.lines, strict=True) if cell in row)
+def _may_be_thousands(cell: str, separator: str) -> bool:
+    """Whether a cell is a whole number if this point or comma separates its thousands."""
+    numeral = parse_numeral(cell, "," if separator == "." else ".")
+    if numeral is None:
+        return False
+    return numeral.separator == separator and not (numeral.fraction or numeral.exponent)
+
+
+def _has_decimal_point(cell: str) -> bool:
+    numeral = parse_numeral(cell, ".")
+    return bool(numeral and numeral.fraction and not (numeral.separator or numeral.exponent))
+
+
+def _line(grid: Sheet, cell: str) -> int:
+    """The line on which a cell first appears."""
+    return next(line for row, line in zip(grid.rows, grid.lines, strict=True) if cell in row)

@@ -1,50 +1,34 @@
-"""Choose the reader for a file."""
+"""Choose the reader for a file, by its first bytes, its extension or its content."""
 
 import re
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
 from fairdraw.files import limits
+from fairdraw.files.blank_lines import with_empty_replies
+from fairdraw.files.data import REPLY, Data, Record
 from fairdraw.files.delimited import find_delimiter, long_cells, split_rows, use_decimal_points
-from fairdraw.files.header import Columns, IsValue, Sheet, has_clear_header, to_columns
+from fairdraw.files.header import IsValue, Sheet, has_clear_header, to_records
 from fairdraw.files.json_text import as_document, top_values
-from fairdraw.files.left_out import blank_replies
+from fairdraw.files.notes import Notes
 from fairdraw.files.parquet import PARQUET, read_parquet
 from fairdraw.files.problem import Problem, blaming
 from fairdraw.files.source import as_text, extension, read_bytes
 from fairdraw.files.workbook import ZIP, read_sheet
 
-REPLY = "reply"
 _DELIMITED = {".csv", ".tsv", ".tab"}
 _JSON_LINES = {".jsonl", ".ndjson"}
 _JSON = {".json", *_JSON_LINES}
 _PROSE = {".md", ".mdx", ".markdown", ".log"}
 EXTENSIONS = {".txt", ".xlsx", ".parquet", *_DELIMITED, *_JSON}
+
 _FENCE = re.compile(r"```[a-z]*(?=\n)")
 _MAYBE_JSON = re.compile(r"\s*+[\[{]")
 # A line of plain text may well be "[1, 2]", but not these.
 _SURELY_JSON = re.compile(r'\s*+(?:\[\s*+[\[{]|\{\s*+"|\[ *\n)')
-
-
-@dataclass(frozen=True)
-class Data:
-    """What a file holds.
-
-    Attributes:
-        value: A list of rows (each a dict), a table as a dict of columns, or a JSON object.
-        notes: What was assumed in reading it, in sentences for the user.
-        text: The whole file, if it is plain text and neither a table nor JSON.
-        source: The whole file, whatever its form, if it was read as a `document`.
-    """
-
-    name: str
-    value: dict[str, Any] | list[Any]
-    notes: tuple[str, ...] = ()
-    text: str | None = None
-    source: str | None = None
 
 
 def _no_values(cell: str) -> bool:
@@ -56,48 +40,37 @@ def read_data(
 ) -> Data:
     """Read a file of replies, or "-" for standard input.
 
-    `is_value` tells whether a cell reads as a reply, so that a first row of replies isn't taken
-    for a header. With `blanks`, blank lines among the rows are empty replies. A `document` may be
-    prose, so Markdown or a log is never taken for a table.
+    Args:
+        is_value: Whether a cell reads as a reply, so that a first row of replies isn't taken for
+            a header.
+        blanks: Blank lines among the rows are empty replies.
+        document: The file may be prose, so Markdown or a log is never taken for a table.
     """
-    notes: list[str] = []
-    plain = text = None
-    value: dict[str, Any] | list[Any] | None
-    with blaming(_name(source)), long_cells():
-        data = read_bytes(source, limits.TABLE_BYTES)
-        if data.startswith(ZIP):
-            sheet = read_sheet(data, limits.TABLE_BYTES, notes)
-            value = to_columns(sheet, is_value, notes, blanks=blanks)
-        elif data.startswith(PARQUET):
-            value = read_parquet(data, limits.TABLE_BYTES)
-        else:
-            text = _unfenced(as_text(data, notes))
-            is_prose = document and extension(source) in _PROSE
-            value = (
-                None if is_prose else _structure(text, extension(source), is_value, notes, blanks)
-            )
-            if value is None:
-                plain, value = text, {REPLY: _lines(text, notes, blanks)}
-        _check_filled(value)
-    return Data(_name(source), value, tuple(notes), plain, text if document else None)
+    reader = _Reader(_name(source), extension(source), is_value, blanks, document)
+    with blaming(reader.name), long_cells():
+        content = read_bytes(source, limits.TABLE_BYTES)
+        if content.startswith(ZIP):
+            return reader.from_sheet(read_sheet(content, limits.TABLE_BYTES, reader.notes))
+        if content.startswith(PARQUET):
+            return reader.data(read_parquet(content, limits.TABLE_BYTES))
+        return reader.from_text(_unfenced(as_text(content, reader.notes)))
 
 
 def read_document(path: str) -> object:
     """Read YAML, JSON, JSON Lines or a table as dicts and lists whose scalars are text or None."""
-    kind = extension(path)
-    notes: list[str] = []
-    with blaming(_name(path)), long_cells():
-        data = read_bytes(path, limits.DOCUMENT_BYTES)
-        if data.startswith(ZIP):
-            return _records(to_columns(read_sheet(data, limits.DOCUMENT_BYTES, []), _no_values, []))
-        text = _unfenced(as_text(data, notes))
-        for note in notes:  # Not through logging, which Inspect silences.
-            print(f"{_name(path)}: {note}", file=sys.stderr)
-        if kind in _DELIMITED:
-            return _records(_delimited(text, kind, _no_values, [], blanks=False))
-        if kind in _JSON:
+    reader = _Reader(_name(path), extension(path), _no_values, blanks=False, document=False)
+    with blaming(reader.name), long_cells():
+        content = read_bytes(path, limits.DOCUMENT_BYTES)
+        if content.startswith(ZIP):
+            return reader.from_sheet(read_sheet(content, limits.DOCUMENT_BYTES, reader.notes)).value
+        text = _unfenced(as_text(content, reader.notes))
+        for note in reader.notes.texts:  # Not through logging, which Inspect silences.
+            print(f"{reader.name}: {note}", file=sys.stderr)
+        if reader.extension in _DELIMITED:
+            return reader.from_text(text).value
+        if reader.extension in _JSON:
             values = list(map(as_document, top_values(text)))
-            if len(values) == 1 and (kind == ".json" or isinstance(values[0], list)):
+            if len(values) == 1 and (reader.extension == ".json" or isinstance(values[0], list)):
                 return values[0]
             return values
         from fairdraw.files.yaml_text import parse_yaml
@@ -105,47 +78,88 @@ def read_document(path: str) -> object:
         return parse_yaml(text)
 
 
-def _structure(
-    text: str, kind: str, is_value: IsValue, notes: list[str], blanks: bool
-) -> dict[str, Any] | list[Any] | None:
-    """The text parsed as a table or as JSON, or None if it is neither. `kind` is its extension."""
-    if kind in _JSON:
-        return _json(text, by_line=kind in _JSON_LINES)
-    if kind in _DELIMITED:
-        return _delimited(text, kind, is_value, notes, blanks)
-    if kind != ".txt" and _MAYBE_JSON.match(text):
+@dataclass
+class _Reader:
+    """Makes one file's `Data`, and gathers the notes on it. `read_data` explains the options."""
+
+    name: str
+    extension: str
+    is_value: IsValue
+    blanks: bool
+    document: bool
+    notes: Notes = field(default_factory=Notes)
+    source: str | None = None
+
+    def data(
+        self,
+        value: list[Record] | dict[str, Any],
+        columns: tuple[str, ...] = (),
+        text: str | None = None,
+    ) -> Data:
+        parts = value.values() if isinstance(value, dict) else value
+        if all(part == [] for part in parts):
+            raise Problem("it has no rows of data. Check that it is the right file.")
+        return Data(self.name, value, tuple(self.notes), columns, text, self.source)
+
+    def from_sheet(self, sheet: Sheet) -> Data:
+        records = to_records(sheet, self.is_value, self.notes, blanks=self.blanks)
+        return self.data(records, columns=tuple(records[0]) if records else ())
+
+    def from_text(self, text: str) -> Data:
+        if self.document:
+            self.source = text
+            if self.extension in _PROSE:
+                return self._from_lines(text)
+        if self.extension in _JSON:
+            return self.data(_json_value(text, by_line=self.extension in _JSON_LINES))
+        if self.extension in _DELIMITED:
+            delimiter = find_delimiter(text) if self.extension == ".csv" else "\t"
+            return self._from_delimited(split_rows(text, delimiter), delimiter)
+        return self._if_json(text) or self._if_table(text) or self._from_lines(text)
+
+    def _from_delimited(self, sheet: Sheet, delimiter: str) -> Data:
+        if delimiter == ";":
+            use_decimal_points(sheet, self.notes)
+        return self.from_sheet(sheet)
+
+    def _if_json(self, text: str) -> Data | None:
+        """Text of unknown format as JSON, or None if it is not JSON."""
+        if self.extension == ".txt" or not _MAYBE_JSON.match(text):
+            return None
         try:
-            return _json(text, by_line=False)
+            value = _json_value(text, by_line=False)
         except Problem:
             if _SURELY_JSON.match(text):
                 raise
-    # Excel saves tab-separated tables as .txt.
-    delimiter = find_delimiter(text)
-    grid = Sheet([], [], [])
-    if kind != ".txt" or delimiter == "\t":
-        with suppress(Problem):
-            grid = split_rows(text, delimiter)
-    if not has_clear_header(grid, is_value):
-        return None
-    notes.append("read it as a table with a header, not as one reply a line")
-    return _columns(grid, delimiter, is_value, notes, blanks)
+            return None
+        return self.data(value)
+
+    def _if_table(self, text: str) -> Data | None:
+        """Text of unknown format as a table, or None if it has no clear header."""
+        delimiter = find_delimiter(text)
+        sheet = None
+        if self.extension != ".txt" or delimiter == "\t":  # Excel saves tables with tabs as .txt.
+            with suppress(Problem):
+                sheet = split_rows(text, delimiter)
+        if sheet is None or not has_clear_header(sheet, self.is_value):
+            return None
+        self.notes.layout("read it as a table with a header, not as one reply a line")
+        return self._from_delimited(sheet, delimiter)
+
+    def _from_lines(self, text: str) -> Data:
+        lines = list(map(str.strip, text.removesuffix("\n").split("\n")))
+        replies = list(filter(None, lines))
+        if self.blanks and 0 < len(replies) < len(lines):
+            filled = [index for index, line in enumerate(lines) if line]
+            gaps = [below - above - 1 for above, below in pairwise([-1, *filled, len(lines)])]
+            replies = with_empty_replies(replies, gaps, "", self.notes)
+        return self.data([{REPLY: reply} for reply in replies], (REPLY,), text)
 
 
-def _lines(text: str, notes: list[str], blanks: bool) -> list[str]:
-    lines = list(map(str.strip, text.removesuffix("\n").split("\n")))
-    filled = list(filter(None, lines))
-    if not blanks or len(filled) in (0, len(lines)):
-        return filled
-    places = [-1, *(place for place, line in enumerate(lines) if line), len(lines)]
-    *gaps, after = (below - above - 1 for above, below in pairwise(places))
-    *above, after = blank_replies(gaps, notes, after)
-    replies = [r for line, n in zip(filled, above, strict=True) for r in (*[""] * n, line)]
-    return replies + [""] * after
-
-
-def _json(text: str, *, by_line: bool) -> dict[str, Any] | list[Any]:
+def _json_value(text: str, *, by_line: bool) -> list[Record] | dict[str, Any]:
     """JSON as a `Data.value`. With `by_line` (JSON Lines), a lone value is a row, not the table."""
-    match rows := top_values(text):
+    rows = top_values(text)
+    match rows:
         case [list(top)] if not by_line or any(isinstance(row, dict) for row in top):
             rows = top
         case [dict(top)] if not by_line:
@@ -157,29 +171,6 @@ def _json(text: str, *, by_line: bool) -> dict[str, Any] | list[Any]:
         odd = are_objects.index(not are_objects[0]) + 1
         raise Problem(f"objects are mixed with other values at row {odd}. Give every row one form.")
     return rows
-
-
-def _delimited(text: str, kind: str, is_value: IsValue, notes: list[str], blanks: bool) -> Columns:
-    delimiter = find_delimiter(text) if kind == ".csv" else "\t"
-    return _columns(split_rows(text, delimiter), delimiter, is_value, notes, blanks)
-
-
-def _columns(
-    grid: Sheet, delimiter: str, is_value: IsValue, notes: list[str], blanks: bool
-) -> Columns:
-    if delimiter == ";":
-        use_decimal_points(grid, notes)
-    return to_columns(grid, is_value, notes, blanks=blanks)
-
-
-def _check_filled(value: dict[str, Any] | list[Any]) -> None:
-    if all(part == [] for part in (value.values() if isinstance(value, dict) else value)):
-        raise Problem("it has no rows of data. Check that it is the right file.")
-
-
-def _records(columns: Columns) -> list[dict[str, str]]:
-    _check_filled(columns)
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def _unfenced(text: str) -> str:

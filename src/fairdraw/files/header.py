@@ -1,19 +1,20 @@
-"""Find the header among rows of cells, and turn the rows into columns."""
+"""Find the header among rows of cells, and turn the rows below it into records."""
 
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import chain
+from itertools import chain, compress, repeat
 from statistics import median_high
 from typing import NamedTuple
 
-from fairdraw.files.left_out import LeftOut, blank_replies
+from fairdraw.files.blank_lines import with_empty_replies
+from fairdraw.files.data import Record
 from fairdraw.files.limits import check_shape
+from fairdraw.files.notes import Notes
 from fairdraw.files.problem import Problem, quoted
 
 Row = tuple[str, ...]
 IsValue = Callable[[str], bool]
-Columns = dict[str, list[str]]
 
 SAMPLE = 50
 """How many rows decide a file's layout."""
@@ -44,63 +45,98 @@ def has_clear_header(grid: Sheet, is_value: IsValue) -> bool:
     return _names_replies(header) if len(header) == 1 else _all_names(header, body)
 
 
-def to_columns(
-    grid: Sheet, is_value: IsValue, notes: list[str], *, blanks: bool = False
-) -> Columns:
-    """With `blanks`, the blank rows that may be empty replies are kept."""
+def to_records(grid: Sheet, is_value: IsValue, notes: Notes, *, blanks: bool) -> list[Record]:
+    """The rows of data, without any title or total, as records under their columns' names.
+
+    With `blanks`, the blank rows that may be empty replies are kept.
+    """
     if not grid.rows:
-        return {}
+        return []
     start, has_header = _layout(grid, is_value)
-    top, top_line = grid.rows[start], grid.lines[start]
-    rows, lines = grid.rows[start + has_header :], grid.lines[start + has_header :]
+    _note_layout(grid, start, has_header, is_value, notes)
+    top = grid.rows[start]
     width = len(top)
+
+    body = _body(grid, start, has_header, notes)
+    check_shape(cells=len(body.rows) * width)
+    rows = _of_one_width(body, width, grid.lines[start])
+    if blanks and rows and any(body.gaps) and not _is_numbered(rows):
+        rows = with_empty_replies(rows, [*body.gaps, 0], ("",) * width, notes, width=width)
+
+    names = _column_names(top if has_header else ("",) * width, rows)
+    if not any(names):
+        return []
+    if all(names):
+        return list(map(dict, map(zip, repeat(names), rows)))
+    return [dict(compress(zip(names, row, strict=True), names)) for row in rows]
+
+
+def _note_layout(
+    grid: Sheet, start: int, has_header: bool, is_value: IsValue, notes: Notes
+) -> None:
+    """Say what was skipped above the table's first row, and what that row was taken for."""
+    top, line = grid.rows[start], grid.lines[start]
     if start > 1 and not (has_header and top[-1]):
-        notes.append(
-            LeftOut(
-                f"skipped the short rows above line {top_line}, which may be replies. Add a header "
-                "above them, or delete them"
-            )
+        notes.left_out(
+            f"skipped the short rows above line {line}, which may be replies. Add a header above "
+            "them, or delete them"
         )
     elif start:
-        notes.append(f"skipped a title above the header on line {top_line}")
+        notes.layout(f"skipped a title above the header on line {line}")
     if not has_header:
-        notes.append(f"line {top_line} looks like data, so assumed that there is no header")
-    elif width == 1 or _looks_like_data(top, is_value):
-        notes.append(f"took line {top_line} ({quoted(', '.join(top))}) as the header")
-    if has_header and width > 1 and rows and set("".join(rows[0])) == {"-"}:
-        notes.append(f"skipped the row of dashes on line {lines.pop(0)}")
-        del rows[0]
-    if width > 1 and len(rows) > 1 and _is_summary(rows):
-        notes.append(f"skipped the {quoted(rows.pop()[0])} row on line {lines.pop()}")
+        notes.layout(f"line {line} looks like data, so assumed that there is no header")
+    elif len(top) == 1 or _looks_like_data(top, is_value):
+        notes.layout(f"took line {line} ({quoted(', '.join(top))}) as the header")
 
-    check_shape(cells=len(rows) * width)
+
+def _body(grid: Sheet, start: int, has_header: bool, notes: Notes) -> Sheet:
+    """The rows below the header, without a row of dashes at the top or a total at the foot."""
+    first = start + 1 if has_header else start
+    end = len(grid.rows)
+    if len(grid.rows[start]) > 1:
+        if has_header and first < end and set("".join(grid.rows[first])) == {"-"}:
+            notes.layout(f"skipped the row of dashes on line {grid.lines[first]}")
+            first += 1
+        if end - first > 1 and _ends_in_summary(grid.rows[first:]):
+            end -= 1
+            notes.layout(f"skipped the {quoted(grid.rows[end][0])} row on line {grid.lines[end]}")
+    return Sheet(grid.rows[first:end], grid.lines[first:end], grid.gaps[first:end])
+
+
+def _of_one_width(body: Sheet, width: int, top_line: int) -> list[Row]:
+    """The rows, padded or trimmed to the table's width. A filled cell past it is refused."""
+    rows = list(body.rows)
     for index, row in enumerate(rows):
-        if len(row) != width:
-            if any(row[width:]):
-                raise Problem(
-                    f"it has {_extent(row)} cells where line {top_line} has {width}. Quote cells "
-                    "that hold a delimiter, or name the file .txt to read whole lines.",
-                    lines[index],
-                )
-            rows[index] = row[:width] + ("",) * (width - len(row))
+        if len(row) == width:
+            continue
+        if any(row[width:]):
+            raise Problem(
+                f"it has {_extent(row)} cells where line {top_line} has {width}. Quote cells that "
+                "hold a delimiter, or name the file .txt to read whole lines.",
+                body.lines[index],
+            )
+        rows[index] = row[:width] + ("",) * (width - len(row))
+    return rows
 
-    if blanks and rows and any(grid.gaps) and not _is_numbered(rows):
-        first = grid.lines.index(lines[0])
-        above = blank_replies(grid.gaps[first : first + len(rows)], notes)
-        check_shape(cells=(len(rows) + sum(above)) * width)
-        blank = ("",) * width
-        rows = [r for row, n in zip(rows, above, strict=False) for r in (*[blank] * n, row)]
 
-    columns: Columns = {}
-    repeated = {name for name, times in Counter(top).items() if times > 1}
-    for index, heading in enumerate(top if has_header else ("",) * width):
-        cells = [row[index] for row in rows]
-        if heading or any(cells):
-            name = heading or str(index + 1)
-            if (heading and heading in repeated) or name in columns:
-                name = f"{name} ({index + 1})"
-            columns[name] = cells
-    return columns
+def _column_names(headings: Row, rows: list[Row]) -> list[str]:
+    """A name of its own for each column, or "" for one with neither a heading nor a filled cell.
+
+    A column with no heading is named by its number, and a repeated heading gets its number added.
+    """
+    repeated = {heading for heading, times in Counter(headings).items() if heading and times > 1}
+    names: list[str] = []
+    used: set[str] = set()
+    for index, heading in enumerate(headings):
+        if not heading and not any(row[index] for row in rows):
+            names.append("")
+            continue
+        name = heading or str(index + 1)
+        if heading in repeated or name in used:
+            name = f"{name} ({index + 1})"
+        names.append(name)
+        used.add(name)
+    return names
 
 
 def _layout(grid: Sheet, is_value: IsValue) -> tuple[int, bool]:
@@ -110,7 +146,9 @@ def _layout(grid: Sheet, is_value: IsValue) -> tuple[int, bool]:
     # A title stops short of the table's right edge, but so may a header or a row of draws.
     start = next(index for index, row in enumerate(rows) if _extent(row) >= usual_width)
     if start and not _names_replies(rows[start]):
-        start -= _looks_like_data(rows[start], is_value) or _names_replies(rows[start - 1])
+        above_is_header = _looks_like_data(rows[start], is_value) or _names_replies(rows[start - 1])
+        if above_is_header:
+            start -= 1
     if any(_only_draws(row, is_value) for row in rows[:start]):
         start = 0
     start = _header_under_wide_title(grid, start, is_value) or start
@@ -161,7 +199,8 @@ def _is_numbered(rows: list[Row]) -> bool:
     return len(rows[0]) > 1 and all(row[0] == str(n) for n, row in enumerate(rows, start))
 
 
-def _is_summary(rows: list[Row]) -> bool:
+def _ends_in_summary(rows: list[Row]) -> bool:
+    """Whether the last row, and no other, is labelled like `Total`."""
     label = rows[-1][0]
     return label.casefold().rstrip(":") in _SUMMARIES and sum(r[0] == label for r in rows) == 1
 

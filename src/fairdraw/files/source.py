@@ -10,14 +10,15 @@ from typing import BinaryIO
 import chardet
 
 from fairdraw.files.limits import check_bytes, check_shape
+from fairdraw.files.notes import Notes
 from fairdraw.files.problem import Problem
 
 GZIP = b"\x1f\x8b"
-_UTF8 = ["ascii", "utf-8", "utf-8-sig"]
-_WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+UTF8 = ["ascii", "utf-8", "utf-8-sig"]
+_WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
 _WINDOWS = ["cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp874"]
 _EAST_ASIAN = ["cp932", "gb18030", "cp949", "big5hkscs"]
-_ENCODINGS = [*_UTF8, *_WIDE, *_WINDOWS, *_EAST_ASIAN]
+_ENCODINGS = [*UTF8, *_WIDE, *_WINDOWS, *_EAST_ASIAN]
 _OTHER_FORMATS = (b"%PDF-", b"{\\rtf")
 _NOT_TEXT = "it is neither text nor an xlsx workbook. Save it as UTF-8 text or as xlsx."
 
@@ -28,6 +29,7 @@ def extension(source: str) -> str:
 
 
 def read_bytes(source: str, limit: int) -> bytes:
+    """The bytes of a file, or of standard input for "-", unpacked if they are gzipped."""
     try:
         if source == "-":
             data = _at_most(sys.stdin.buffer, limit)
@@ -47,20 +49,25 @@ def read_bytes(source: str, limit: int) -> bytes:
         raise Problem("the gzip data is damaged or cut off. Get a fresh copy.") from None
 
 
-def as_text(data: bytes, notes: list[str]) -> str:
-    """Decode the bytes, with Unix line ends. Any encoding but UTF-8 adds a line to `notes`."""
-    if data.startswith(_OTHER_FORMATS):
-        raise Problem(_NOT_TEXT)
+def detect_encoding(data: bytes) -> str | None:
+    """The name of the bytes' encoding, or None if they don't look like text."""
     detected = chardet.detect(
         data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
     )
-    encoding = detected["encoding"] or "utf-8"
+    return detected["encoding"]
+
+
+def as_text(data: bytes, notes: Notes) -> str:
+    """Decode the bytes, with Unix line ends. Any encoding but UTF-8 adds a line to `notes`."""
+    if data.startswith(_OTHER_FORMATS):
+        raise Problem(_NOT_TEXT)
+    encoding = detect_encoding(data) or "utf-8"
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError:
         raise Problem(_NOT_TEXT) from None
-    if encoding not in _UTF8:
-        notes.append(f"read it as {encoding}; if its words come out wrong, save it as UTF-8")
+    if encoding not in UTF8:
+        notes.info(f"read it as {encoding}; if its words come out wrong, save it as UTF-8")
     # Files joined end to end carry a byte-order mark at each seam.
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
     check_shape(lines=text.count("\n"))

@@ -7,14 +7,15 @@ from contextlib import closing
 from datetime import datetime
 
 from fairdraw.files.header import Sheet
-from fairdraw.files.left_out import LeftOut, is_about_run
 from fairdraw.files.limits import check_bytes, check_shape
+from fairdraw.files.notes import Notes, is_about_run
 from fairdraw.files.problem import Problem, quoted
 
 ZIP = b"PK\x03\x04"
+_MOST_NAMED = 5  # sheets, in a note
 
 
-def read_sheet(data: bytes, limit: int, notes: list[str]) -> Sheet:
+def read_sheet(data: bytes, limit: int, notes: Notes) -> Sheet:
     """The visible sheet with the most rows."""
     try:
         sheets, hidden = _sheets(data, limit)
@@ -27,15 +28,15 @@ def read_sheet(data: bytes, limit: int, notes: list[str]) -> Sheet:
     if not visible:
         return Sheet([], [], [])
     title = max(visible, key=lambda title: len(filled[title].rows))
-    if others := [quoted(other) for other in filled if other != title and not is_about_run(other)]:
-        notes.append(
-            LeftOut(
-                f"read only the sheet {quoted(title)}, and left out {', '.join(others[:5])}"
-                f"{', ...' * (len(others) > 5)}. Save each sheet of replies as a file of its own"
-            )
+    others = [quoted(other) for other in filled if other != title and not is_about_run(other)]
+    if others:
+        named = others if len(others) <= _MOST_NAMED else [*others[:_MOST_NAMED], "..."]
+        notes.left_out(
+            f"read only the sheet {quoted(title)}, and left out {', '.join(named)}. Save each "
+            "sheet of replies as a file of its own"
         )
     elif len(filled) > 1:
-        notes.append(f"read only {quoted(title)}, of {len(filled)} sheets")
+        notes.info(f"read only {quoted(title)}, of {len(filled)} sheets")
     return filled[title]
 
 
@@ -60,7 +61,8 @@ def _sheets(data: bytes, limit: int) -> tuple[dict[str, Sheet], set[str]]:
             for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
                 lines, cells = lines + 1, cells + len(values)
                 check_shape(lines=lines, cells=cells)
-                if any(row := tuple(map(_text, values))):
+                row = tuple(map(_text, values))
+                if any(row):
                     grid.rows.append(row)
                     grid.gaps.append(line - 1 - (grid.lines[-1] if grid.lines else 0))
                     grid.lines.append(line)
@@ -72,6 +74,7 @@ def _sheets(data: bytes, limit: int) -> tuple[dict[str, Sheet], set[str]]:
 
 
 def _text(value: object) -> str:
+    """A cell as it would be saved in CSV."""
     match value:
         case None:
             return ""

@@ -6,7 +6,7 @@ import pytest
 
 from fairdraw.cli.analyze import analyze
 from fairdraw.sources.saved.analysis import analyze_files
-from fairdraw.sources.saved.rows import Query
+from fairdraw.sources.saved.query import Query
 
 
 @pytest.fixture

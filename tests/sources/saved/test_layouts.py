@@ -133,6 +133,33 @@ def test_where_matches_as_a_spreadsheet_saves_and_names_the_values_if_none_does(
         items("coin_flip r.csv --where heat=2", files)
 
 
+@pytest.mark.parametrize(
+    ("cells", "wanted", "kept"),
+    [
+        ("1.1 1.10 1.100", "1.10", [2]),
+        ("1.1 1.10 1.100", "1.1", [1]),
+        ("7 007 7.0", "007", [2]),
+        ("7 007 7.0", "7", [1, 3]),
+        ("1000 1e3", "1e3", [2]),
+        ("0.70 0.75 1.00", "0.7", [1]),
+        ("0.70 0.75 1.00", "1", [3]),
+        ("5.00E-01 1.25E+00 \uff10.\uff15 .5", "0.5", [1, 3, 4]),
+        ("TRUE false", "true", [1]),
+    ],
+)
+def test_where_tells_apart_ids_that_are_equal_as_numbers(items, cells, wanted, kept):
+    rows = "".join(f"{cell},{number}\n" for number, cell in enumerate(cells.split(), 1))
+    read = items(f"integers r.csv --where id={wanted}", {"r.csv": f"id,reply\n{rows}"})
+    assert read == [[number] for number in kept]
+
+
+@pytest.mark.parametrize(("cells", "wanted"), [(("1.1", "1.2"), "1.10"), (("1.9", "1.10"), "1.1")])
+def test_where_takes_no_other_id_in_place_of_one_that_is_absent(items, cells, wanted):
+    table = "id,reply\n" + "".join(f"{cell},yes\n" for cell in cells)
+    with pytest.raises(InputError, match="no row matches"):
+        items(f"coin_flip r.csv --where id={wanted}", {"r.csv": table})
+
+
 def test_a_path_leads_into_a_list_in_a_cell(items):
     files = {"r.csv": "id,turns\n" + "".join(f"{i},\"['no', 'yes']\"\n" for i in range(3))}
     assert items("coin_flip r.csv --column turns.1", files) == [["yes"]] * 3
@@ -172,6 +199,9 @@ def test_a_folder_of_checkboxes_is_a_bank(items):
     [
         ("## Which?\n", "- [{}] A\n\n```\n{}\n```\n\n"),
         ("## Which?\n", "- [{}]\n\n      {}\n\n"),
+        ("## Which?\n", "- [{}]\n```\n{}\n```\n"),
+        ("Which tree\n", "- [{}] {}\n"),
+        ("<details>\n", "    - [{}] {}\n"),
         ("> Which?\n", "- [{}] It is\n  {}\n"),
         ("  1. Which?\n", "     - [{}] {}\n       > A hint?\n"),
     ],
@@ -184,8 +214,14 @@ def test_a_question_is_read_whole_however_it_is_laid_out(analyzed, stem, option)
     assert any("Length gives the key away" in finding for finding in result.audit.findings)
 
 
-def test_an_explanation_under_the_key_is_no_part_of_it(analyzed):
-    page = ticked(3) + "  Because it is evergreen.\n\n"
+def test_a_fence_that_is_never_closed_hides_no_question(items):
+    page = ticked(1) + "## And this?\n\n```js\nlet tree\n\n" + ticked(2) + ticked(0)
+    assert items("quiz q.md", {"q.md": page}) == [["B"], ["C"], ["A"]]
+
+
+@pytest.mark.parametrize("under", ["\n  It is evergreen.\n\n", "  - It is evergreen.\n\n"])
+def test_an_explanation_under_the_key_is_no_part_of_it(analyzed, under):
+    page = ticked(3).removesuffix("\n") + under
     [result] = analyzed("quiz q.md", {"q.md": page * 20})
     assert not any("Length" in finding for finding in result.audit.findings)
 
@@ -218,6 +254,21 @@ def test_components_are_a_bank(items):
     )
     page = f"# Quiz\n\n<Question\n  choices={{[{choices}]}}\n/>\n" * 2
     assert items("quiz q.mdx", {"q.mdx": page}) == [["C"], ["C"]]
+
+
+@pytest.mark.parametrize(
+    ("choices", "expected"),
+    [
+        ("['Oak', /* it's not this */ 'Ash', 'Elm', // nor `this\n 'Yew']", "C"),
+        ('[`Oak, "the"\nking`, "`Ash`", `Yew`, `Elm`]', "D"),
+        ("['Oak', <b>Elm</b>, 'Ash', 'Yew']", "!"),
+    ],
+)
+def test_a_components_list_is_read_as_javascript_or_counted_as_unusable(items, choices, expected):
+    page = '<Quiz answer="Elm" options={{{}}} />\n'
+    plain = page.format("['Elm', 'Oak', 'Ash', 'Yew']")
+    read = items("quiz q.mdx", {"q.mdx": plain + page.format(choices) + plain})
+    assert [item[0] for [item] in read] == ["A", expected, "A"]
 
 
 def test_the_questions_to_rewrite_are_listed_by_file_and_line(fairdraw):

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairdraw.errors import InputError
+from fairdraw.files.notes import Notes
 from fairdraw.sources.saved.numbers import plain_numbers
 from fairdraw.stats.spaces import Distribution, Integers
 
@@ -10,7 +11,7 @@ NORMAL, WIDE = Distribution("norm"), Integers(1, 2000)
 
 
 def rewritten(space, cells):
-    plain = plain_numbers(cells, [space], [])
+    plain = plain_numbers(cells, [space], Notes())
     return [plain.get(cell, cell) for cell in cells]
 
 

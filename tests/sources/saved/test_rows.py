@@ -36,6 +36,7 @@ def test_a_value_from_an_unrelated_list_is_refused(analyzed):
     [
         ("a.csv b.json --column x --by file", {"a.csv": 2, "b.json": 1}),
         ("a.csv --column x --column y --by column", {"x": 2, "y": 2}),
+        ("a.csv --column *.* --by key", {"x": 2, "y": 2}),
         ("b.json --column *.* --by key", {"x": 1, "z": 3}),
     ],
 )
@@ -60,6 +61,20 @@ def test_each_column_is_a_sequence_of_its_own(analyzed):
     [result] = analyzed(f"{DIE} a.csv --column 'run 1' --column 'run 2'", {"a.csv": RUNS})
     assert [r.draws for r in result.readings] == [[4], [2], [5], [6], [3]]
     assert [r.same_chat for r in result.readings] == [False, True, True, False, True]
+
+
+def test_a_star_stands_for_each_column_of_a_sheet(items):
+    table = "who,x,y\nme,4,2\nme,3,1\n"
+    assert items(f"{DIE} a.csv --column * --context who", {"a.csv": table}) == [[4], [3], [2], [1]]
+
+
+def test_a_wide_table_with_no_header_loses_no_column(items):
+    rows = [[(column * step) % 6 + 1 for column in range(300)] for step in (1, 5)]
+    assert items(f"{DIE} a.csv", {"a.csv": "\n".join(",".join(map(str, r)) for r in rows)}) == rows
+
+
+def test_a_key_with_no_name_is_passed_over(items):
+    assert items(f"{DIE} a.json", {"a.json": {"": [0, 1], "roll": [4, 2]}}) == [[4], [2]]
 
 
 def test_several_likely_columns_are_offered_with_the_ways_to_read_them(analyzed):

@@ -6,16 +6,16 @@ Each is given in the form of `snapshot.saved_cell`.
 import csv
 import json
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel, NonNegativeInt, PositiveInt
+from pydantic_core import from_json
 
 from fairdraw.errors import InputError
-from fairdraw.files.limits import TABLE_BYTES
-from fairdraw.files.source import read_bytes
 from fairdraw.formats.eval_log import Spec, effort_in
 from fairdraw.params.values import check_format
 from fairdraw.redaction import brief
@@ -24,7 +24,8 @@ from fairdraw.report.contents import Report
 from fairdraw.report.csv_file import as_written
 from fairdraw.report.snapshot import OF_CELL, saved_cell
 from fairdraw.sources.saved.analysis import analyze_files
-from fairdraw.sources.saved.rows import Query
+from fairdraw.sources.saved.query import Query
+from fairdraw.sources.saved.table import has_replies_in_json
 
 Saved: TypeAlias = dict[str, Any]
 _RESULTS, _DRAWS = "results.json", "draws.csv"
@@ -53,7 +54,7 @@ class _SnapshotCell(BaseModel, extra="allow"):
 
 def is_out_folder(path: str) -> bool:
     """Whether the sample is the results or snapshot in this folder, and nothing else there."""
-    return any(Path(path, name).is_file() for name in (_RESULTS, snapshot.SNAPSHOT))
+    return _is_results(Path(path, _RESULTS)) or Path(path, snapshot.SNAPSHOT).is_file()
 
 
 def is_logs(path: str) -> bool:
@@ -67,7 +68,7 @@ def files_of(path: str) -> list[str]:
     """The files or folders that the sample at `path` is read from."""
     if is_out_folder(path):
         return [str(Path(path, name)) for name in (_RESULTS, _DRAWS, snapshot.SNAPSHOT)]
-    if Path(path).name == _RESULTS:
+    if _is_results(Path(path)):
         return [path, str(Path(path).with_name(_DRAWS))]
     return [path]
 
@@ -78,11 +79,11 @@ def stored_cells(path: str) -> list[Saved] | None:
     if "://" not in path and not place.exists():
         raise InputError(f"{path} does not exist; make it with --out, in a run without --against")
     try:
-        if (place / _RESULTS).is_file() or place.name == _RESULTS:
+        if _is_results(place / _RESULTS) or _is_results(place):
             return _of_results(place if place.is_file() else place / _RESULTS)
         if (place / snapshot.SNAPSHOT).is_file():
             return _of_snapshot(place / snapshot.SNAPSHOT)
-        if place.suffix == ".json" and _starts_with(place, b'"snapshot"'):
+        if _is_snapshot(place):
             return _of_snapshot(place)
     except InputError:
         raise
@@ -97,15 +98,51 @@ def stored_cells(path: str) -> list[Saved] | None:
     return None
 
 
-def _starts_with(file: Path, key: bytes) -> bool:
-    with file.open("rb") as opened:
-        return key in opened.read(200)
+def _json_in(file: Path) -> object:
+    """What a .json file holds, or its start if it was cut off. None for any other file."""
+    if file.suffix != ".json" or not file.is_file():
+        return None
+    try:
+        content = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"can't open {file} ({error.strerror}). Check the path.") from None
+    with suppress(ValueError, RecursionError):
+        return json.loads(content)
+    with suppress(ValueError):
+        return from_json(content, allow_partial=True)
+    return None
+
+
+def _is_results(file: Path) -> bool:
+    """Whether a file is our results.json, even if damaged, and not a user's of the same name."""
+    if file.name != _RESULTS or not file.is_file():
+        return False
+    match _json_in(file):
+        case None | {"format": int()}:
+            return True
+    return False
+
+
+def _is_snapshot(file: Path) -> bool:
+    match _json_in(file):
+        case {"format": int(), "snapshot": list()}:
+            return True
+    return False
+
+
+def _is_json_log(file: Path) -> bool:
+    """Whether a file is an eval log in Inspect's JSON format."""
+    match _json_in(file):
+        case {"version": int(), "status": str(), "eval": dict()}:
+            return True
+    return False
 
 
 def _holds_logs(place: Path) -> bool:
+    """Whether a file is an eval log in JSON, or a folder has any eval log."""
     if place.is_file():
-        return place.suffix == ".json" and _starts_with(place, b'"eval"')
-    return any(place.rglob("*.eval")) or any(map(_holds_logs, place.glob("*.json")))
+        return _is_json_log(place)
+    return any(place.rglob("*.eval")) or any(map(_is_json_log, place.glob("*.json")))
 
 
 def _of_report(report: Report, path: str) -> list[Saved]:
@@ -182,10 +219,6 @@ def reply_cells(path: str, spec: Spec, like: Query | None) -> list[Saved]:
         names = spec.contexts[0] if isinstance(spec.contexts, list | tuple) else spec.contexts
         query = replace(query, context=list(names))
     plain = spec.model_copy(update={"tolerance": None, "early_stop": False, "reader": None})
-    if spec.field and not _holds_objects(path):  # people give the answer itself, and no JSON
+    if spec.field and not has_replies_in_json(query, plain):  # People give the answer itself.
         plain = plain.model_copy(update={"field": None})
     return _of_report(analyze_files(plain, query, {}), path)
-
-
-def _holds_objects(path: str) -> bool:
-    return Path(path).is_dir() or b"{" in read_bytes(path, TABLE_BYTES)

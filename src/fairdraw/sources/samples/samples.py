@@ -30,7 +30,7 @@ from fairdraw.sources.samples.matching import (
     readings_of,
     with_places_filled,
 )
-from fairdraw.sources.saved.rows import Query
+from fairdraw.sources.saved.query import Query
 from fairdraw.stats.data.notes import Compared, Note
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.learners.compression import LEAST_DRAWS

@@ -10,7 +10,7 @@ from fairdraw.cells.cell import Cell
 from fairdraw.cells.notes import RunCaution
 from fairdraw.cells.results import Result
 from fairdraw.errors import InputError, as_input_error
-from fairdraw.files.left_out import LeftOut
+from fairdraw.files.notes import Notes
 from fairdraw.formats.eval_log import Reply, Spec
 from fairdraw.params.builders import BUILDERS
 from fairdraw.params.spaces import check_judgeable, shown_params, space_of
@@ -20,12 +20,14 @@ from fairdraw.report.contents import Report
 from fairdraw.scorers.readers.records import read_value
 from fairdraw.scorers.readings import read_reply
 from fairdraw.scorers.second_reading import reader_of, unread
+from fairdraw.sources.saved.adapters.questions import ASK_FIRST_INDEX
 from fairdraw.sources.saved.numbers import plain_numbers
 from fairdraw.sources.saved.ordering import as_sorted
+from fairdraw.sources.saved.query import Query
 from fairdraw.sources.saved.rewrites import advice_tables
-from fairdraw.sources.saved.rows import Query, Row, collector_paused, read_rows
+from fairdraw.sources.saved.rows import Row
 from fairdraw.sources.saved.sweeps import implied_params, mark_swept_columns
-from fairdraw.sources.saved.whole_rows import ASK_FIRST_INDEX
+from fairdraw.sources.saved.table import Table, collector_paused, read_table
 from fairdraw.stats.data.audit import ALPHA, Rules
 from fairdraw.stats.data.layout import looks_sorted
 from fairdraw.stats.data.reading import Item, Reading, Unusable, contexts_of
@@ -37,6 +39,7 @@ MOST_GROUPS = 1000
 MOST_COUNTED = 10_000_000
 _SAMPLED_ROWS = 1000
 _READING = ("per_reply", "alpha", "field", "prompt", "tolerance", "reader", "early_stop", "pattern")
+_Group = tuple[str, ...]  # a value for each path of --by
 
 
 @dataclass(frozen=True)
@@ -98,44 +101,29 @@ def analyze_files(
     for the comparison with one.
     """
     movable = MOVABLE.get(task.removeprefix("fairdraw/"), ()) if isinstance(task, str) else ()
-    named = {name: set(PLACEHOLDER.findall(value)) for name, value in params.items()}
-    named["pattern"] = set()  # its braces count repeats
-    fixed = {
-        name: value
-        for name, value in params.items()
-        if not named[name] or (name in movable and named[name].difference(query.by))
-    }
-    general = _question(task, fixed, beside_sample)
+    shared_params = _shared_params(params, movable, query.by)
+    general = _question(task, shared_params, beside_sample)
     by_row = (name for name in general.spec.space.variables if name not in query.by)
     query = replace(query, context=list(dict.fromkeys([*query.context, *by_row])))
     if query.counts and general.spec.early_stop:
         raise InputError("early_stop needs the draws in their order, not their counts")
-    notes: list[str] = []
-    rows, survey, query = read_rows(query, general.spec, notes)
-    for name in sorted(params.keys() - {"prompt", *movable}):
-        for path in sorted(named[name]):
-            if path not in query.by and survey.series(path):
-                raise InputError(f"{{{path}}} in -T {name} needs --by {path}, to take its value")
 
-    groups: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-    for row in rows:
-        groups[row.group].append(row)
-    if len(groups) > MOST_GROUPS:
-        raise InputError(f"--by makes {len(groups):,} groups, but the limit is {MOST_GROUPS:,}")
-    if sum(row.times for row in rows) > MOST_COUNTED and query.counts:
-        raise InputError(f"the counts add up to more than the limit of {MOST_COUNTED:,}")
+    notes = Notes()
+    table = read_table(query, general.spec, notes)
+    rows, query = table.rows, table.query
+    _check_placeholders(params, movable, table)
+    groups = _groups(table)
+
     unset = {
-        name: [key[place] for key in groups]
+        name: [group[place] for group in groups]
         for place, name in enumerate(query.by)
         if name in general.spec.params and name not in params
     }
     params = {**params, **implied_params(unset, notes, may_set_p="file" not in params)}
     questions = {}
     for key in groups:
-        filled = dict(params)
-        for name, value in zip(query.by, key, strict=True):
-            filled = {k: text.replace(f"{{{name}}}", value) for k, text in filled.items()}
-        questions[key] = general if filled == fixed else _question(task, filled, beside_sample)
+        own = _filled_in(params, dict(zip(query.by, key, strict=True)))
+        questions[key] = general if own == shared_params else _question(task, own, beside_sample)
 
     with as_input_error():
         targets = _targets(questions, rows, query)
@@ -148,26 +136,74 @@ def analyze_files(
     known: dict[Row, Reading] = {}
     for key, group in groups.items():
         known |= _readings(questions[key], group, targets, query, plain, count_given)
-    if reader := general.spec.reader:
-        known |= _second_readings(reader, questions, known, max_calls, notes)
+    if general.spec.reader:
+        known |= _second_readings(general.spec.reader, questions, known, max_calls, notes)
     results = [
         result
         for key, group in groups.items()
         for result in _audit_rows(questions[key], group, known, query, count_given, control)
     ]
-    rows_of = (groups[tuple(result.cell.group.values())] for result in results)
+    exhibits = [
+        advice
+        for result in results
+        for advice in advice_tables(result, groups[tuple(result.cell.group.values())])
+    ]
     return Report(
         mark_swept_columns(results, query.by, params),
-        list(dict.fromkeys(map(str, notes))),
+        notes.texts,
         incomplete=any(result.reader.failed for result in results if result.reader),
-        unread=any(isinstance(note, LeftOut) for note in notes),
-        exhibits=[
-            t for r, own in zip(results, rows_of, strict=True) for t in advice_tables(r, own)
-        ],
+        unread=notes.any_left_out,
+        exhibits=exhibits,
     )
 
 
+def _placeholders(name: str, value: str) -> set[str]:
+    """The columns that a parameter names in braces. In a pattern, braces count repeats."""
+    return set() if name == "pattern" else set(PLACEHOLDER.findall(value))
+
+
+def _shared_params(
+    params: Mapping[str, str], movable: Sequence[str], by: Sequence[str]
+) -> dict[str, str]:
+    """The parameters that are the same for every group. `movable` ones may differ by row."""
+    shared = {}
+    for name, value in params.items():
+        columns = _placeholders(name, value)
+        if not columns or (name in movable and columns.difference(by)):
+            shared[name] = value
+    return shared
+
+
+def _check_placeholders(params: Mapping[str, str], movable: Sequence[str], table: Table) -> None:
+    """Refuse a column in a parameter that can't differ by row, unless the rows are split by it."""
+    for name in sorted(params.keys() - {"prompt", *movable}):
+        for path in sorted(_placeholders(name, params[name])):
+            if path not in table.query.by and table.survey.series(path):
+                raise InputError(f"{{{path}}} in -T {name} needs --by {path}, to take its value")
+
+
+def _filled_in(params: Mapping[str, str], values: Mapping[str, str]) -> dict[str, str]:
+    """The parameters with a group's values in place of their columns' names."""
+    filled = dict(params)
+    for column, value in values.items():
+        filled = {name: text.replace(f"{{{column}}}", value) for name, text in filled.items()}
+    return filled
+
+
+def _groups(table: Table) -> dict[_Group, list[Row]]:
+    """The rows of each group. Refuse a table that is too large to audit."""
+    groups: dict[_Group, list[Row]] = defaultdict(list)
+    for row in table.rows:
+        groups[row.group].append(row)
+    if len(groups) > MOST_GROUPS:
+        raise InputError(f"--by makes {len(groups):,} groups, but the limit is {MOST_GROUPS:,}")
+    if table.query.counts and sum(row.times for row in table.rows) > MOST_COUNTED:
+        raise InputError(f"the counts add up to more than the limit of {MOST_COUNTED:,}")
+    return groups
+
+
 def _question(task: str | Spec, params: Mapping[str, str], beside_sample: bool) -> _Question:
+    """The question that a task asks with these parameters, and how its replies are to be read."""
     if isinstance(task, Spec):
         return _Question(task, ())
     task = task.removeprefix("fairdraw/")
@@ -207,7 +243,7 @@ def _question(task: str | Spec, params: Mapping[str, str], beside_sample: bool) 
 
 @collector_paused()
 def _targets(
-    questions: Mapping[tuple[str, ...], _Question], rows: Sequence[Row], query: Query
+    questions: Mapping[_Group, _Question], rows: Sequence[Row], query: Query
 ) -> dict[Row, Space]:
     """Each row's own target, if the parameters name its columns."""
     spaces = {key: q.spec.space for key, q in questions.items() if q.spec.space.variables}
@@ -239,6 +275,7 @@ def _readings(
     plain: Mapping[str, str],
     count_given: bool,
 ) -> dict[Row, Reading]:
+    """The reading of each distinct row of a group. A reply that recurs is read only once."""
     asked = question.spec.per_reply if count_given else _usual_count(question, rows, targets, plain)
     read: dict[tuple[tuple[str, ...], bool], tuple[Item, ...]] = {}
     known: dict[Row, Reading] = {}
@@ -260,19 +297,20 @@ def _readings(
 
 def _second_readings(
     reader: str,
-    questions: Mapping[tuple[str, ...], _Question],
+    questions: Mapping[_Group, _Question],
     known: Mapping[Row, Reading],
     cap: int,
-    notes: list[str],
+    notes: Notes,
 ) -> dict[Row, Reading]:
-    from fairdraw.sources.saved.second_reader import read_again
+    """New readings, by a second model, of the rows that gave no draw."""
+    from fairdraw.sources.saved.second_reader import read_again  # This loads Inspect.
 
-    lost = {
-        row: (question.spec.at(reading.context), reading, shown)
-        for row, reading in known.items()
-        for question in [questions[row.group].at(next(iter(reading.targets or ()), None))]
-        if (shown := question.unread(row, reading))
-    }
+    lost = {}
+    for row, reading in known.items():
+        question = questions[row.group].at(reading.targets[0] if reading.targets else None)
+        shown = question.unread(row, reading)
+        if shown:
+            lost[row] = question.spec.at(reading.context), reading, shown
     again = read_again(reader, list(lost.values()), cap, notes)
     return {row: replace(new, targets=None) for row, new in zip(lost, again, strict=True)}
 
@@ -285,6 +323,7 @@ def _audit_rows(
     count_given: bool,
     control: Array | None,
 ) -> Iterator[Result]:
+    """The result for one group's rows, or one for each field of its records."""
     spec, space, asked = question.spec, question.spec.space, known[rows[0]].asked
     replies = [known[row] for row in rows for _ in range(row.times)]
     is_sorted = not query.counts and looks_sorted(replies)

@@ -30,7 +30,7 @@ def parsed(value: Any, only: Callable[[Any], bool] = lambda _: True) -> Any:
 
 
 def as_rows(value: Any) -> Any:
-    """A table of columns as a list of rows. Anything else stays as it is."""
+    """A JSON object of equally long, flat columns as a list of rows. Anything else is kept."""
     columns: list[Any] = list(value.values()) if isinstance(value, dict) else [None]
     if not all(isinstance(c, list) and len(c) == len(columns[0]) for c in columns):
         return value
@@ -49,13 +49,14 @@ def opened_along(data: Data, paths: Sequence[str]) -> Data:
         indexes_rows = path.rpartition(".")[2].isdecimal()
         for steps in blocked:
             inner = _parsed_at(rows, steps)
-            # In a table, "column.2" is never the column's third row.
+            # In an object of columns, "column.2" is never the column's third row.
             if inner != rows or (indexes_rows and rows is not value):
                 value = rows = inner
     return data if value is data.value else replace(data, value=value)
 
 
 def _parsed_at(value: Any, steps: Sequence[str]) -> Any:
+    """A copy of the value with the texts at the end of these steps parsed."""
     if not steps:
         return parsed(value)
     head, *rest = steps

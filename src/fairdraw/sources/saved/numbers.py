@@ -2,126 +2,194 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from typing import NamedTuple
 
 from fairdraw.errors import InputError
+from fairdraw.files.notes import Notes
 from fairdraw.files.problem import quoted
+from fairdraw.numerals import DECIMAL_MARKS, NEUTRAL_SEPARATORS, DecimalMark, Numeral, parse_numeral
 from fairdraw.stats.spaces import Distribution, Integers, Space
 from fairdraw.stats.spaces.bins import Bins
 
-_SPACES = " \xa0\u202f\u2009'\u2019"
+# What a spreadsheet puts around a number: a currency, and brackets or a minus after it for a debt.
 _CELL = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+\u2212])?[$€£¥]? ?(?P<body>\d(?:[\d.,{_SPACES}]{{0,40}}\d)?)"
-    r"(?P<power>[eE][-+]?\d{1,3})?(?:\s?[$€£¥])?(?(open)\)|(?P<after>-)?)"
+    r"(?P<bracket>\()?(?P<sign>[-+\u2212])?[$€£¥]? ?"
+    rf"(?P<digits>\d(?:[\d.,{NEUTRAL_SEPARATORS}]{{0,40}}\d)?)(?P<exponent>[eE][-+]?\d{{1,3}})?"
+    r"(?:\s?[$€£¥])?(?(bracket)\)|(?P<minus_after>-)?)"
 )
-_STYLES = {
-    mark: re.compile(
-        rf"(\d+|[1-9]\d{{0,2}}([{other}{_SPACES}])\d{{3}}(?:\2\d{{3}})*)(?:\{mark}(\d+))?"
-    )
-    for mark, other in (".,", ",.")
-}
-_SCIENTIFIC = re.compile(r"-?\d(?:[.,]\d{1,40})?[eE]\+\d\d")
-_NARROW = str.maketrans("０１２３４５６７８９．－", "0123456789.-")  # noqa: RUF001
-_CLEAR = 0.9
+_SPREADSHEET_EXPONENT = re.compile(r"[eE]\+\d\d")
+_FROM_FULL_WIDTH = str.maketrans("０１２３４５６７８９．－", "0123456789.-")  # noqa: RUF001
+_CLEAR_MAJORITY = 0.9
+_LONGEST_COUNT = 15  # digits
 
 
-def plain_numbers(
-    texts: Iterable[str], spaces: Sequence[Space], notes: list[str]
-) -> dict[str, str]:
+class _Cell(NamedTuple):
+    """A cell that holds one number, whose decimal mark is not yet known.
+
+    Attributes:
+        digits: The digits, with any separators and decimal mark among them.
+        has_minus: It starts with a minus sign.
+        as_debt: It is written as accounts write a negative number: "(12)" or "12-".
+        is_full_width: It is written in full-width characters.
+    """
+
+    digits: str
+    exponent: str
+    has_minus: bool
+    as_debt: bool
+    is_full_width: bool
+
+
+def plain_numbers(texts: Iterable[str], spaces: Sequence[Space], notes: Notes) -> dict[str, str]:
     """Map cells such as "1,025", "3,5" and "(12)" to plain numbers: "1025", "3.5" and "-12"."""
     if not all(isinstance(space, Integers | Distribution | Bins) for space in spaces):
         return {}
     whole = all(isinstance(s, Integers) or getattr(s, "discrete", False) for s in spaces)
-    matches = ((text, _CELL.fullmatch(text.translate(_NARROW))) for text in dict.fromkeys(texts))
-    cells = {text: cell for text, cell in matches if cell}
+    cells = _cells(texts)
+    plain_digits = _plain_digits([cell.digits for cell in cells.values()], whole)
+    uses_minus = any(cell.has_minus for cell in cells.values())
 
-    def fit(numbers: Sequence[str]) -> bool:
-        values = [int(float(number)) if whole else float(number) for number in numbers]
-        return 2 * sum(any(s.contains(v) for s in spaces) for v in values) >= len(values) > 0
-
-    bodies = _bodies(list(dict.fromkeys(cell["body"] for cell in cells.values())), whole)
-    signed = any(cell["sign"] in ("-", "\u2212") for cell in cells.values())
-    grouped, negative = {}, {}
+    reformatted, debts = {}, {}
     for text, cell in cells.items():
-        if body := bodies.get(cell["body"]):
-            minus = "-" if cell["sign"] in ("-", "\u2212") else ""
-            if (cell["open"] or cell["after"]) and not signed:
-                negative[text] = f"-{body}{cell['power'] or ''}"
-            if body != cell["body"] or cell[0] != text:
-                grouped[text] = f"{minus}{body}{cell['power'] or ''}"
+        digits = plain_digits.get(cell.digits)
+        if not digits:
+            continue
+        if cell.as_debt and not uses_minus:
+            debts[text] = f"-{digits}{cell.exponent}"
+        if digits != cell.digits or cell.is_full_width:
+            reformatted[text] = f"{'-' if cell.has_minus else ''}{digits}{cell.exponent}"
+    expanded = _without_exponents(list(cells)) if whole else {}
+
     plain: dict[str, str] = {}
-    for rewritten in (grouped, negative, _unscaled(list(cells)) if whole else {}):
-        if fit([number for number in rewritten.values() if abs(float(number)) < 1e300]):
-            text = next(iter(rewritten))
-            if rewritten is negative and len(negative) == len(cells):
-                raise InputError(
-                    f"every number is written like {quoted(text)}, which may be negative. Write "
-                    "them with a minus sign or without brackets."
-                )
-            notes.append(f"Read numbers like {quoted(text)} as {rewritten[text]}")
-            plain |= rewritten
+    for rewritten in (reformatted, debts, expanded):
+        if not _mostly_in_range(rewritten.values(), spaces, whole):
+            continue
+        example = next(iter(rewritten))
+        if rewritten is debts and len(debts) == len(cells):
+            raise InputError(
+                f"every number is written like {quoted(example)}, which may be negative. Write "
+                "them with a minus sign or without brackets."
+            )
+        notes.info(f"Read numbers like {quoted(example)} as {rewritten[example]}")
+        plain |= rewritten
     return plain
+
+
+def count_in(text: str) -> int | None:
+    """The count that a cell holds, as in "1200", "1,200" or "1200.0", or None if it holds none."""
+    numeral = parse_numeral(text, ".")
+    if numeral is None or numeral.sign or numeral.exponent or len(numeral.whole) > _LONGEST_COUNT:
+        return None
+    # "1.000" may well be a thousand.
+    return int(numeral.whole) if numeral.fraction in ("", "0", "00") else None
 
 
 def in_full(text: str) -> str:
     """The cell without an exponent, if it is written like 1.166E+03."""
-    return f"{Decimal(text.replace(',', '.')):f}" if _SCIENTIFIC.fullmatch(text) else text
+    value = _scientific(text)
+    return text if value is None else f"{value:f}"
 
 
-def _unscaled(cells: Sequence[str]) -> dict[str, str]:
+def _cells(texts: Iterable[str]) -> dict[str, _Cell]:
+    """Each distinct text that is one number, in its parts."""
+    cells = {}
+    for text in dict.fromkeys(texts):
+        match = _CELL.fullmatch(text.translate(_FROM_FULL_WIDTH))
+        if match:
+            cells[text] = _Cell(
+                digits=match["digits"],
+                exponent=match["exponent"] or "",
+                has_minus=match["sign"] in ("-", "\u2212"),
+                as_debt=bool(match["bracket"] or match["minus_after"]),
+                is_full_width=match[0] != text,
+            )
+    return cells
+
+
+def _mostly_in_range(numbers: Iterable[str], spaces: Sequence[Space], whole: bool) -> bool:
+    """Whether at least half of the numbers could be draws, which confirms how they were read."""
+    finite = [value for value in map(float, numbers) if abs(value) < 1e300]
+    values = [int(value) if whole else value for value in finite]
+    in_range = sum(any(space.contains(value) for space in spaces) for value in values)
+    return 2 * in_range >= len(values) > 0
+
+
+def _scientific(text: str) -> Decimal | None:
+    """The value of a cell in a spreadsheet's scientific format, or None if it is in another."""
+    if not _SPREADSHEET_EXPONENT.fullmatch(text[-4:]):
+        return None
+    numeral = parse_numeral(text, "," if "," in text else ".")
+    return Decimal(numeral.plain) if numeral and len(numeral.whole) == 1 else None
+
+
+def _without_exponents(texts: Sequence[str]) -> dict[str, str]:
     """Map cells like 1.166E+03 to whole numbers, unless the notation has rounded most of them."""
-    values = {c: Decimal(c.replace(",", ".")) for c in cells if _SCIENTIFIC.fullmatch(c)}
-    rounded = [cell for cell, value in values.items() if int(value.as_tuple().exponent) > 0]
-    if 2 * len(rounded) > len(cells):
+    parsed = {text: _scientific(text) for text in texts}
+    values = {text: value for text, value in parsed.items() if value is not None}
+    rounded = [text for text, value in values.items() if int(value.as_tuple().exponent) > 0]
+    if 2 * len(rounded) > len(texts):
         raise InputError(
             f"numbers like {quoted(rounded[0])} may have lost their last digits. Save them in full."
         )
     if 2 * len(rounded) > len(values):
         return {}
-    return {cell: str(int(value)) for cell, value in values.items() if value == int(value)}
+    return {text: str(int(value)) for text, value in values.items() if value == int(value)}
 
 
-def _bodies(bodies: Sequence[str], whole: bool) -> dict[str, str]:
+def _plain_digits(texts: Sequence[str], whole: bool) -> dict[str, str]:
     """Map unsigned numbers to their plain forms, by the decimal mark that the column uses."""
-    options = {body: _meanings(body, whole) for body in bodies}
-    marked = [
-        body for body in bodies if not body.isdecimal() and (options[body] or "." not in body)
-    ]
-    if sum(bool(options[body]) for body in marked) < _CLEAR * len(marked):
+    bare = {text: text for text in texts if text.isdecimal()}
+    meanings = {text: _meanings(text, whole) for text in dict.fromkeys(texts) if text not in bare}
+    unreadable = sum(not own and "." not in text for text, own in meanings.items())
+    readable = sum(map(bool, meanings.values()))
+    if readable < _CLEAR_MAJORITY * (readable + unreadable):
         return {}  # They are lists of draws, such as "12 7".
-    # Where 1214 is written so, "1 214" is two draws, and "1.214" is no whole number.
-    longest = max((len(body) for body in bodies if body.isdecimal()), default=0)
-    for body, meanings in options.items():
-        for mark, number in list(meanings.items()):
-            if not body.startswith(digits := number.partition(".")[0]) and len(digits) <= longest:
-                del meanings[mark]
 
-    votes = Counter(next(iter(options[body])) for body in marked if len(options[body]) == 1)
-    unclear = [body for body in marked if len(set(options[body].values())) > 1]
-    mark, count = votes.most_common(1)[0] if votes else (".", 0)
-    doubtful = [body for body in unclear if "," in body] if not votes else unclear
-    if doubtful and count <= _CLEAR * votes.total():
+    # Where 1214 is written so, "1 214" is two draws, and "1.214" is no whole number.
+    longest_bare = max(map(len, bare), default=0)
+    possible = {
+        text: {
+            mark: numeral.plain
+            for mark, numeral in own.items()
+            if not numeral.separator or len(numeral.whole) > longest_bare
+        }
+        for text, own in meanings.items()
+    }
+    mark = _decimal_mark(possible)
+    return bare | {
+        text: own.get(mark) or next(iter(own.values())) for text, own in possible.items() if own
+    }
+
+
+def _meanings(text: str, whole: bool) -> dict[DecimalMark, Numeral]:
+    """What a text is under each decimal mark that it could have: "1,025" is 1025 or 1.025."""
+    meanings = {}
+    for mark in DECIMAL_MARKS:
+        numeral = parse_numeral(text, mark)
+        if numeral is None:
+            continue
+        # Among whole numbers, "7,0" is two draws.
+        may_be_two = mark == "," and numeral.fraction and not numeral.separator
+        if not whole or (numeral.has_zero_fraction and not may_be_two):
+            meanings[mark] = numeral
+    return meanings
+
+
+def _decimal_mark(meanings: Mapping[str, Mapping[DecimalMark, str]]) -> DecimalMark:
+    """The mark of the cells that can have only one. Refuse if others need it and it is in doubt."""
+    votes = Counter(next(iter(own)) for own in meanings.values() if len(own) == 1)
+    unclear = [text for text, own in meanings.items() if len(set(own.values())) > 1]
+    mark: DecimalMark = "."
+    if votes:
+        [(mark, count)] = votes.most_common(1)
+        doubtful = unclear if count <= _CLEAR_MAJORITY * votes.total() else []
+    else:
+        doubtful = [text for text in unclear if "," in text]
+    if doubtful:
         raise InputError(
             f"{quoted(doubtful[0])} may be a decimal or thousands, and the other cells don't "
             "settle it. Write the numbers with a decimal point and no thousands separator."
         )
-    return {
-        body: meanings.get(mark) or next(iter(meanings.values()))
-        for body, meanings in options.items()
-        if meanings
-    }
-
-
-def _meanings(body: str, whole: bool) -> dict[str, str]:
-    """The plain number by decimal mark: "1,025" gives {".": "1025", ",": "1.025"}."""
-    meanings = {}
-    for mark, style in _STYLES.items():
-        if not (parts := style.fullmatch(body)):
-            continue
-        digits, fraction = re.sub(r"\D", "", parts[1]), parts[3]
-        # Among whole numbers, "7,0" is two draws.
-        if whole and fraction and (fraction.strip("0") or (mark == "," and not parts[2])):
-            continue
-        meanings[mark] = f"{digits}.{fraction}" if fraction else digits
-    return meanings
+    return mark

@@ -6,6 +6,7 @@ from dataclasses import replace
 import anyio
 
 from fairdraw.errors import InputError
+from fairdraw.files.notes import Notes
 from fairdraw.formats.eval_log import Spec
 from fairdraw.providers.models import load_reader
 from fairdraw.redaction import brief
@@ -17,11 +18,12 @@ from fairdraw.stats.data.reading import Reading
 
 
 def read_again(
-    reader: str, lost: Sequence[tuple[Spec, Reading, str]], cap: int, notes: list[str]
+    reader: str, lost: Sequence[tuple[Spec, Reading, str]], cap: int, notes: Notes
 ) -> list[Reading]:
     """New readings for replies, each given as its spec, its reading and the text to show."""
     replies = [Unread.of(spec, reading.asked or 1, text) for spec, reading, text in lost]
-    if (needed := len(set(replies))) > cap:
+    needed = len(set(replies))
+    if needed > cap:
         raise InputError(
             f"the reader needs {needed:,} calls, one for each different reply that is lost, but "
             f"--max-calls is {cap:,}; pass --max-calls {needed + EXTRA_CALLS}"
@@ -32,9 +34,10 @@ def read_again(
         seconds = anyio.run(read_all, model, replies)
     finally:
         current_counter.reset(token)
-    notes.append(f"Calls to the reader: {counter.calls:,}")
-    if error := next((second.error for second in seconds.values() if second.error), None):
-        notes.append(f"A call to the reader failed: {brief(error)}")
+    notes.info(f"Calls to the reader: {counter.calls:,}")
+    error = next((second.error for second in seconds.values() if second.error), None)
+    if error:
+        notes.info(f"A call to the reader failed: {brief(error)}")
     readings = []
     for (spec, old, text), reply in zip(lost, replies, strict=True):
         items, outcome = second_items(spec, old.items, old.asked, text, seconds[reply])

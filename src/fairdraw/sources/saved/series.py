@@ -44,21 +44,23 @@ class Series:
         """
         if self.places == other.places:
             return list(values)
+        # The first `shared` entries of a place say which row it is in, for both series.
         shared = shared_steps(self.steps, other.steps).count(EACH)
         depth = other.steps.count(EACH)
-        ours: dict[Place, set[Place]] = defaultdict(set)
+        our_places: dict[Place, set[Place]] = defaultdict(set)
         if other.steps[-1:] == (EACH,) or depth == self.steps.count(EACH):
             for place in self.places:
-                ours[place[:shared]].add(place[:depth])
-        theirs: dict[Place, dict[Place, T]] = defaultdict(dict)
+                our_places[place[:shared]].add(place[:depth])
+        their_values: dict[Place, dict[Place, T]] = defaultdict(dict)
         for place, value in zip(other.places, values, strict=True):
-            theirs[place[:shared]][place] = value
+            their_values[place[:shared]][place] = value
+
         by_place: dict[Place, T | None] = {}
-        for row, within in theirs.items():
-            if ours.get(row) == within.keys():
+        for row, within in their_values.items():
+            if our_places.get(row) == within.keys():
                 by_place |= within
-            elif len(distinct := set(within.values())) == 1:
-                by_place[row] = distinct.pop()
+            elif len(set(within.values())) == 1:
+                by_place[row] = next(iter(within.values()))
         return [by_place.get(place[:depth], by_place.get(place[:shared])) for place in self.places]
 
 
@@ -67,24 +69,52 @@ def select(root: Any, path: str) -> Series | None:
 
     The path may leave out the file's one list of rows, and the `*` after a column's name.
     """
-    for full in _spellings(root, path):
-        matches = list(follow(root, full))
-        if first := next((match for match in matches if match.found), None):
-            if first.steps.count(EACH) > 1:
-                matches = list(follow(_with_nulls(root, first.steps), full))
-            values = [typed(first.steps[-1], m.value) if m.found else None for m in matches]
-            series = Series(first.steps, [match.place for match in matches], values)
-            if whole := _whole_messages(root, series):
-                return whole
-            whole_column = isinstance(values[0], list) or is_keyed(values[0])
-            return series.split() if series.places == [()] and whole_column else series
+    if not path:
+        return None
+    column = _column(root, path)
+    if column:
+        return column
+    for spelling in _spellings(root, path):
+        series = _followed(root, spelling)
+        if series:
+            is_one_list = series.places == [()] and _holds_rows(series.values[0])
+            return _whole_messages(root, series) or (series.split() if is_one_list else series)
     return None
+
+
+def _column(root: Any, name: str) -> Series | None:
+    """The column of a table in which every row has this very name, without following a path."""
+    if not (isinstance(root, list) and root) or name.startswith(EACH) or name == "parts":
+        return None
+    try:
+        cells = [row[name] for row in root]
+    except (KeyError, TypeError):
+        return None
+    return Series((EACH, name), list(zip(range(len(root)))), cells)
+
+
+def _followed(root: Any, path: str) -> Series | None:
+    """The values at a path that is spelled in full, or None if no branch reaches its end."""
+    matches = list(follow(root, path))
+    steps = next((match.steps for match in matches if match.found), None)
+    if steps is None:
+        return None
+    if steps.count(EACH) > 1:
+        matches = list(follow(_with_nulls(root, steps), path))
+    values = [typed(steps[-1], match.value) if match.found else None for match in matches]
+    return Series(steps, [match.place for match in matches], values)
+
+
+def _holds_rows(value: Any) -> bool:
+    return isinstance(value, list) or is_keyed(value)
 
 
 def _whole_messages(root: Any, series: Series) -> Series | None:
     """The messages, if the series is of the text in each of their parts, or in a thought."""
-    *outer, part, key = ("", "", *series.steps)[-max(3, len(series.steps)) :]
-    if key not in ("text", "content") or not (any(outer) and (part == EACH or part.isdecimal())):
+    if len(series.steps) < 3:  # the path to a message, a part, and its key
+        return None
+    *outer, part, key = series.steps
+    if key not in ("text", "content") or not (part == EACH or part.isdecimal()):
         return None
     whole = select(root, ".".join(outer))
     messages = [value for value in whole.values if is_blocks(value)] if whole else []
@@ -108,6 +138,7 @@ def _with_nulls(value: Any, steps: Steps) -> Any:
 
 
 def _spellings(root: Any, path: str) -> Iterable[str]:
+    """The full paths that a user's path may be short for, the likeliest first."""
     if isinstance(root, list):
         yield path if path.startswith(EACH) else f"{EACH}.{path}"
         return
@@ -120,20 +151,14 @@ def _spellings(root: Any, path: str) -> Iterable[str]:
 
 
 def shared_steps(first: Steps, second: Steps) -> Steps:
+    """The steps with which both paths begin."""
     pairs = enumerate(zip(first, second, strict=False))
     return first[: next((i for i, (a, b) in pairs if a != b), len(second))]
 
 
 def is_flat(value: Any) -> bool:
+    """Whether a value is an object with no list or object in it."""
     return isinstance(value, dict) and not any(isinstance(v, list | dict) for v in value.values())
-
-
-def is_headerless(value: Any) -> bool:
-    """Whether it is a table whose columns had no names, and so were numbered."""
-    return isinstance(value, dict) and all(
-        key == str(number) and isinstance(cells, list)
-        for number, (key, cells) in enumerate(value.items(), 1)
-    )
 
 
 def is_keyed(value: Any) -> bool:
@@ -161,6 +186,7 @@ def is_blocks(value: Any) -> bool:
 
 
 def _is_part(part: dict[str, Any]) -> bool:
+    """Whether an object is one of the texts or thoughts that make up a message."""
     worded = "text" in part or isinstance(part.get("content"), str)
     return worded and _kind(part) in ("text", "output_text", *_THOUGHTS)
 
@@ -190,6 +216,7 @@ def typed(key: str, value: Any) -> Any:
 
 
 def text_of(value: Any) -> str:
+    """A saved value as the text of a reply: a message without its thinking, or else JSON."""
     if isinstance(value, str):
         parts = _parts_in(value) if value.startswith("[{") else None
         return text_of(parts) if parts else value.strip()

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from fairdraw.cells.results import Result
 from fairdraw.errors import InputError
+from fairdraw.files.notes import Notes
 from fairdraw.params.values import number
 
 _ROUND_PERCENTAGES = set(range(0, 101, 5))
 
 
 def implied_params(
-    unset: Mapping[str, Iterable[str]], notes: list[str], *, may_set_p: bool
+    unset: Mapping[str, Iterable[str]], notes: Notes, *, may_set_p: bool
 ) -> dict[str, str]:
     """The -T parameters to take from columns of the same name, such as {"p": "{p}"}.
 
@@ -20,14 +21,15 @@ def implied_params(
     """
     implied = {}
     for name, values in unset.items():
-        if name == "p" and may_set_p and (form := _probability_form(values)):
+        form = _probability_form(values) if name == "p" and may_set_p else None
+        if form:
             implied[name] = form
-            notes.append(
+            notes.info(
                 f"Each group is judged against the p in its column, as with -T 'p={form}'; "
                 "if that column means something else, pass the true one, as in -T p=0.5"
             )
         else:
-            notes.append(
+            notes.info(
                 f"Every group is judged against the same {name}; to take it from its column, "
                 f"pass -T '{name}={{{name}}}' (with % after the brace for a percentage)"
             )

@@ -1,43 +1,82 @@
 """Keep the rows that `--where PATH=VALUE` asks for."""
 
+import re
 import unicodedata
-from collections.abc import Sequence
-from contextlib import suppress
-from decimal import Decimal, InvalidOperation
-from functools import lru_cache
+from collections.abc import Collection, Sequence
+from decimal import Decimal
 
 from fairdraw.errors import InputError
+from fairdraw.files.notes import Notes
 from fairdraw.files.problem import quoted
+from fairdraw.numerals import Numeral, parse_numeral
 
-_SHOWN = 10
+_MOST_SHOWN = 10  # values of a column, in a message
+_PRINTED_EXPONENT = re.compile(r"[eE][-+]\d{1,3}")  # With no sign, "1e3" may be part of a hash.
 
 
 def kept_where(
-    where: Sequence[tuple[str, str]], rows: Sequence[Sequence[str]], notes: list[str]
+    where: Sequence[tuple[str, str]], rows: Sequence[Sequence[str]], notes: Notes
 ) -> list[bool]:
     """Whether each row has, at every path, one of the values that are given for that path.
 
     A row holds its value at each path, in the order in which the paths are first named.
     """
-    wanted: dict[str, set[object]] = {}
+    wanted: dict[str, list[str]] = {}
     for path, value in where:
-        wanted.setdefault(path, set()).add(_meaning(value))
-    keep = [all(map(set.__contains__, wanted.values(), map(_meaning, row))) for row in rows]
+        wanted.setdefault(path, []).append(value)
+    columns = zip(wanted, zip(*rows, strict=True), strict=True)
+    distinct = {path: list(dict.fromkeys(cells)) for path, cells in columns}
+    matching = [_matching(distinct[path], values) for path, values in wanted.items()]
+
+    keep = [all(map(set.__contains__, matching, row)) for row in rows]
     if not any(keep):
-        columns = (list(dict.fromkeys(column))[:_SHOWN] for column in zip(*rows, strict=True))
         known = (
-            f"{p} has {', '.join(map(quoted, c))}" for p, c in zip(wanted, columns, strict=True)
+            f"{path} has {', '.join(map(quoted, cells[:_MOST_SHOWN]))}"
+            for path, cells in distinct.items()
         )
         raise InputError(f"no row matches --where; {'; '.join(known)}")
-    notes.append(f"--where kept {sum(keep):,} of {len(rows):,} replies")
+    notes.info(f"--where kept {sum(keep):,} of {len(rows):,} replies")
     return keep
 
 
-@lru_cache(maxsize=4096)
-def _meaning(text: str) -> object:
-    """What is equal for 1 and 1.0, or for true and TRUE, as a spreadsheet saves it."""
-    with suppress(InvalidOperation):
-        if (number := Decimal(text)).is_finite():
-            return number
-    text = unicodedata.normalize("NFC", text.strip())
-    return text.lower() if text.lower() in ("true", "false") else text
+def _matching(cells: Collection[str], values: Sequence[str]) -> set[str]:
+    """The cells of a column that equal one of the values.
+
+    Ids and versions look like numbers, so 1.10 is not 1.1, and 007 is not 7. But in a column whose
+    numbers all have two decimal places, say, 0.7 can only mean 0.70.
+    """
+    places = _fixed_places(cells)
+    wanted = {_comparable(text) for value in values for text in (value, _padded(value, places))}
+    return {cell for cell in cells if _comparable(cell) in wanted}
+
+
+def _comparable(text: str) -> str:
+    """The text without what saving it may change: 1.0 is 1, 5E-01 is 0.5, and TRUE is true."""
+    numeral = _numeral(text)
+    if numeral is None:
+        text = unicodedata.normalize("NFC", text.strip())
+        return text.lower() if text.lower() in ("true", "false") else text
+    if _PRINTED_EXPONENT.fullmatch(numeral.exponent):
+        return f"{Decimal(numeral.plain).normalize():f}"
+    return numeral._replace(fraction="").plain if numeral.has_zero_fraction else numeral.plain
+
+
+def _fixed_places(cells: Collection[str]) -> int:
+    """The number of decimal places, if all the numbers among the cells have the same; else 0."""
+    places = {len(numeral.fraction) for numeral in filter(None, map(_numeral, cells))}
+    return places.pop() if len(places) == 1 else 0
+
+
+def _padded(value: str, places: int) -> str:
+    """A decimal with zeros added up to this many places. Any other value stays as it is."""
+    numeral = _numeral(value)
+    if numeral is None or not numeral.fraction:
+        return value
+    return numeral._replace(fraction=numeral.fraction.ljust(places, "0")).plain
+
+
+def _numeral(text: str) -> Numeral | None:
+    """The number that a text is, if it has no separators. Its digits may be full-width."""
+    text = unicodedata.normalize("NFKC", text.strip())
+    numeral = parse_numeral(f"0{text}" if text.startswith(".") else text, ".")
+    return None if numeral is None or numeral.separator else numeral

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from fairdraw.formats.eval_log import Spec
-from fairdraw.scorers.readers import read
-from fairdraw.sources.saved.names import path_meaning
+from fairdraw.scorers.readers import json_values, read
+from fairdraw.sources.saved.columns.names import path_meaning
+from fairdraw.sources.saved.columns.survey import SAMPLED, Survey
 from fairdraw.sources.saved.numbers import in_full
 from fairdraw.sources.saved.series import is_blocks, text_of
-from fairdraw.sources.saved.survey import SAMPLED, Survey
 from fairdraw.stats.data.reading import Unusable
 from fairdraw.stats.spaces import OpenEnded, Quiz
 
@@ -26,6 +26,7 @@ _WAYS = (
 
 
 def count_draws(spec: Spec, text: str) -> int:
+    """The number of usable draws in a text, if it is read as a reply."""
     items = read(spec.space, in_full(text), asked=None, field=spec.field, pattern=spec.pattern)
     return sum(not isinstance(item, Unusable) for item in items)
 
@@ -37,6 +38,7 @@ def is_only_draws(spec: Spec, text: str) -> bool:
 
 
 def _is_all_draws(spec: Spec, text: str) -> bool:
+    """Whether a text has no unusable item, and no more letters than its draws need."""
     items = read(spec.space, text, asked=None)
     draws = [item for item in items if not isinstance(item, Unusable)]
     letters = sum(map(str.isalpha, spec.space.write(draws)))
@@ -44,6 +46,7 @@ def _is_all_draws(spec: Spec, text: str) -> bool:
 
 
 def is_one_draw(spec: Spec, text: str) -> bool:
+    """Whether a text is a single outcome and nothing else."""
     return _is_all_draws(spec, text) and len(read(spec.space, text, asked=None)) == 1
 
 
@@ -54,37 +57,58 @@ def find_replies(survey: Survey, spec: Spec, free: Sequence[str]) -> str:
         return answers[0]
     if spec.field:
         answers += [path for path in survey.objects if path_meaning(path) != "prompt"]
-    shares = {path: _share(survey.texts(path), lambda t: count_draws(spec, t)) for path in answers}
-    drawn = [path for path in answers if shares[path]]
-    kinds = {path: path_meaning(path) for path in answers}
-    likely = likely_paths(survey, spec, drawn)
-    named = [path for path in drawn if kinds[path] == "reply"]
-    if not named and (named := [path for path in drawn if kinds[path] == "text"]):
-        # Such a name is too vague to outweigh another column of draws.
-        named += [p for p in likely if p not in named and len(set(survey.texts(p))) > 1]
-    if not named and len(likely) == 1 and not _is_bare(survey, spec, likely[0]):
-        # Prose under a name that says nothing may be the prompt, with poor replies beside it.
-        likely += [p for p in answers if p not in likely and (p in drawn or kinds[p] == "reply")]
-        likely = [path for path in likely if path == likely[0] or kinds[path] in (None, "reply")]
-    objects = [path for path in survey.objects if path_meaning(path) == "reply"]
-    chosen = named or likely or likely_paths(survey, spec, objects)
+    chosen = _likeliest(survey, spec, answers)
     # A lone value beside the rows is about the run.
     chosen = [path for path in chosen if len(survey.values(path)) > 1] or chosen
-    tallies = [path for path in free if path_meaning(path) == "count" and path not in chosen]
-    if tallies and len(chosen) == 1 and _lists_outcomes(survey, spec, chosen[0]):
-        chosen += [p for p in tallies if len(survey.values(p)) == len(survey.values(chosen[0]))]
+    if len(chosen) == 1:
+        chosen += _counts_beside(survey, spec, chosen[0], free)
     if len(chosen) == 1:
         return chosen[0]
-    problem = "several columns could hold the replies" if chosen else "no column reads as replies"
-    advice = _WAYS if chosen else " with --column. Or check -T, or pass --counts for counts"
-    raise survey.refuse(f"{problem}; pick one of", chosen, advice)
+    if chosen:
+        raise survey.refuse("several columns could hold the replies; pick one of", chosen, _WAYS)
+    advice = " with --column. Or check -T, or pass --counts for counts"
+    raise survey.refuse("no column reads as replies; pick one of", [], advice)
+
+
+def _likeliest(survey: Survey, spec: Spec, paths: Sequence[str]) -> list[str]:
+    """The paths with the best claim to hold the replies: by their names, or else their draws."""
+    kinds = {path: path_meaning(path) for path in paths}
+    with_draws = [p for p in paths if any(count_draws(spec, text) for text in set(survey.texts(p)))]
+    named = [path for path in with_draws if kinds[path] == "reply"]
+    if named:
+        return named
+
+    likely = likely_paths(survey, spec, with_draws)
+    vague = [path for path in with_draws if kinds[path] == "text"]
+    if vague:
+        # A name like `text` is too vague to outweigh another column of varied draws.
+        return vague + [p for p in likely if p not in vague and len(set(survey.texts(p))) > 1]
+    if len(likely) == 1 and not _is_bare(survey, spec, likely[0]):
+        # Prose under a name that says nothing may be the prompt, with poor replies beside it.
+        return likely + [
+            path
+            for path in paths
+            if path not in likely
+            and (kinds[path] == "reply" or (kinds[path] is None and path in with_draws))
+        ]
+    responses = [path for path in survey.objects if path_meaning(path) == "reply"]
+    return likely or likely_paths(survey, spec, responses)
+
+
+def _counts_beside(survey: Survey, spec: Spec, chosen: str, free: Sequence[str]) -> list[str]:
+    """The paths that may count the values at `chosen`, which would then be no replies."""
+    counts = [path for path in free if path_meaning(path) == "count" and path != chosen]
+    if not (counts and _lists_outcomes(survey, spec, chosen)):
+        return []
+    return [path for path in counts if len(survey.values(path)) == len(survey.values(chosen))]
 
 
 def find_across(survey: Survey, spec: Spec, free: Sequence[str]) -> list[str]:
     """The columns that make up a row's reply. For a shuffle, each holds part of a draw."""
     answers = [path for path in free if not is_prompt(survey, spec, path)]
     parts = [path for path in answers if not is_bookkeeping(survey, path)]
-    if columns := likely_paths(survey, spec, answers) or parts:
+    columns = likely_paths(survey, spec, answers) or parts
+    if columns:
         return columns
     raise survey.refuse("no column reads as replies; pick from", [], " with --column")
 
@@ -106,13 +130,23 @@ def holds_lists_of_replies(survey: Survey, spec: Spec, path: str) -> bool:
     return any(count_draws(spec, text) and not is_one_draw(spec, text) for text in texts[:1000])
 
 
+def may_hold_field(survey: Survey, spec: Spec) -> bool:
+    """Whether some object has a draw at `spec.field`, or some text but a prompt holds JSON."""
+    if any(count_draws(spec, text) for path in survey.objects for text in survey.texts(path)):
+        return True
+    answers = [path for path in survey.leaves if not is_prompt(survey, spec, path)]
+    return any(json_values.documents(text) for path in answers for text in survey.texts(path))
+
+
 def is_prompt(survey: Survey, spec: Spec, path: str) -> bool:
     """Whether a path holds prompts. A column `Question 1` of varied bare draws holds replies."""
     kind, texts = path_meaning(path), survey.texts(path)
     if kind == "prompt":
         return "." in path or len(set(texts)) < 2 or not _is_bare(survey, spec, path)
-    if kind == "text" and not survey.speaker(path)[1]:
-        return True
+    if kind == "text":
+        _, model_spoke = survey.speaker(path)
+        if not model_spoke:
+            return True
 
     def asks(text: str) -> object:
         return _ASKS.search(text[:2000]) or (text.endswith("?") and count_draws(spec, text) != 1)
@@ -121,12 +155,14 @@ def is_prompt(survey: Survey, spec: Spec, path: str) -> bool:
 
 
 def _lists_outcomes(survey: Survey, spec: Spec, path: str) -> bool:
+    """Whether a path names each outcome once, as in a table of counts."""
     texts = survey.texts(path)
     distinct = len(set(texts)) == len(texts)
     return distinct and path_meaning(path) != "reply" and _is_bare(survey, spec, path)
 
 
 def _is_bare(survey: Survey, spec: Spec, path: str) -> bool:
+    """Whether at least half of a path's values are one draw with no words around it."""
     return _share(survey.texts(path), lambda text: is_one_draw(spec, text)) >= 1 / 2
 
 
@@ -141,5 +177,6 @@ def is_bookkeeping(survey: Survey, path: str) -> bool:
 
 
 def _share(texts: Sequence[str], test: Callable[[str], object]) -> float:
+    """The share of the texts that pass a test."""
     passed = {text: bool(test(text)) for text in set(texts)}
     return sum(map(passed.__getitem__, texts)) / max(len(texts), 1)

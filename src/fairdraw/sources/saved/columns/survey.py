@@ -9,18 +9,17 @@ from fairdraw.errors import InputError
 from fairdraw.files import Data
 from fairdraw.files.problem import quoted
 from fairdraw.paths import EACH, Steps
-from fairdraw.sources.saved.names import Meaning, meaning, path_meaning
+from fairdraw.sources.saved.columns.names import Meaning, meaning, path_meaning
+from fairdraw.sources.saved.opening import some
 from fairdraw.sources.saved.series import (
     Series,
     is_blocks,
     is_flat,
-    is_headerless,
     is_keyed,
     select,
     shared_steps,
     typed,
 )
-from fairdraw.sources.saved.sources import some
 
 T = TypeVar("T")
 
@@ -49,23 +48,22 @@ class Survey:
         self.name = some([data.name for data in files])
         self._roots = list(map(_pruned, _sample_rows([data.value for data in files])))
         first = files[0].value
-        self.headerless = is_headerless(first)
-        if len(files) == 1 and is_flat(first) and not any(map(meaning, islice(first, SAMPLED))):
+        self.headerless = files[0].is_headerless
+        if len(files) == 1 and _is_labelled_column(first):
             self._roots, leaf_by_path = [first], {EACH: True}
         else:
-            leaf_by_path = {}
-            for root in self._roots:
-                for steps, is_leaf in _paths(root, ()):
-                    skip = isinstance(root, list) and steps[1:2] not in ((), (EACH,))
-                    path = ".".join(steps[skip:])
-                    leaf_by_path[path] = leaf_by_path.get(path, True) and is_leaf
+            leaf_by_path = _leaf_by_path(self._roots)
+        leaf_by_path.pop("", None)  # pandas leaves its index unnamed, and no path leads there.
+        if all(data.columns for data in files):
+            leaf_by_path.pop(EACH, None)  # A sheet's row is no object that a model wrote.
         paths = list(leaf_by_path)[:_MOST_PATHS]
         self.too_wide = len(leaf_by_path) >= _MOST_PATHS
         self.leaves = [path for path in paths if leaf_by_path[path]]
         self.objects = [path for path in paths if not leaf_by_path[path]]
 
     def series(self, path: str) -> list[Series]:
-        return [series for root in self._roots if (series := select(root, path))]
+        """The sample at a path, in each file that has the path."""
+        return list(filter(None, (select(root, path) for root in self._roots)))
 
     def values(self, path: str) -> list[Any]:
         return [value for series in self.series(path) for value in series.values]
@@ -106,10 +104,12 @@ class Survey:
         return bool(self.within(path, [*roles, *self._named("stop")]))
 
     def within(self, path: str, paths: Sequence[str]) -> list[str]:
+        """Those of `paths` that lead into the values at `path`."""
         keys = self.steps(path)
         return [p for p in paths if self.steps(p)[:-1][: len(keys)] == keys]
 
     def refuse(self, problem: str, paths: Sequence[str], advice: str = "") -> InputError:
+        """An error that lists these paths, or else every leaf, between the problem and advice."""
         paths = paths or self.leaves
         names = ", ".join(quoted(path, 80) for path in paths[:_LISTED])
         more = ", ..." if len(paths) > _LISTED else ""
@@ -138,7 +138,8 @@ def _sample(items: list[T]) -> list[T]:
 def _sample_rows(rows: list[Any]) -> list[Any]:
     """A sample, and then each row that has a key which those before it lack."""
     sample = _sample(rows)
-    if keys := {key for row in sample if isinstance(row, dict) for key in row}:
+    keys = {key for row in sample if isinstance(row, dict) for key in row}
+    if keys:
         for row in rows:
             if isinstance(row, dict) and not keys.issuperset(row) and len(keys) < _MOST_PATHS:
                 sample.append(row)
@@ -146,15 +147,34 @@ def _sample_rows(rows: list[Any]) -> list[Any]:
     return sample
 
 
-def _pruned(value: Any) -> Any:
+def _pruned(value: Any, *, is_row: bool = False) -> Any:
+    """A copy with only a sample of each long list, and only the start of each long text."""
     if isinstance(value, str) and len(value) > _LONGEST:
         return value[:_LONGEST]
     if isinstance(value, list):
-        return list(map(_pruned, _sample_rows(value)))
+        return [_pruned(member, is_row=True) for member in _sample_rows(value)]
     if isinstance(value, dict):
-        keys = _sample(list(value)) if is_keyed(value) else islice(value, _MOST_PATHS)
+        # A row may have numbers for its columns' names, and must keep them all.
+        holds_rows = is_keyed(value) and not (is_row and is_flat(value))
+        keys = _sample(list(value)) if holds_rows else islice(value, _MOST_PATHS)
         return {key: _pruned(value[key]) for key in keys}
     return value
+
+
+def _is_labelled_column(value: Any) -> bool:
+    """Whether a value is one object of plain replies, whose keys are only their labels."""
+    return is_flat(value) and not any(map(meaning, islice(value, SAMPLED)))
+
+
+def _leaf_by_path(roots: Sequence[Any]) -> dict[str, bool]:
+    """Each path as a user would write it, and whether it leads only to plain values."""
+    leaf_by_path: dict[str, bool] = {}
+    for root in roots:
+        for steps, is_leaf in _paths(root, ()):
+            names_column = isinstance(root, list) and len(steps) > 1 and steps[1] != EACH
+            path = ".".join(steps[1:] if names_column else steps)
+            leaf_by_path[path] = leaf_by_path.get(path, True) and is_leaf
+    return leaf_by_path
 
 
 def _paths(value: Any, steps: Steps, *, named: bool = False) -> Iterator[tuple[Steps, bool]]:

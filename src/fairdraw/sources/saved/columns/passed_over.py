@@ -3,24 +3,30 @@
 import re
 from collections.abc import Sequence
 
-from fairdraw.files.left_out import LeftOut
+from fairdraw.files.notes import Notes
 from fairdraw.files.problem import quoted
 from fairdraw.formats.eval_log import Spec
 from fairdraw.scorers.readers import read
-from fairdraw.sources.saved.finding import is_bookkeeping, is_one_draw, is_prompt, likely_paths
-from fairdraw.sources.saved.names import is_label, path_meaning
+from fairdraw.sources.saved.columns.finding import (
+    is_bookkeeping,
+    is_one_draw,
+    is_prompt,
+    likely_paths,
+)
+from fairdraw.sources.saved.columns.names import is_label, path_meaning
+from fairdraw.sources.saved.columns.survey import Survey
+from fairdraw.sources.saved.opening import some
 from fairdraw.sources.saved.series import text_of
-from fairdraw.sources.saved.sources import some
-from fairdraw.sources.saved.survey import Survey
 
 _REFUSAL = re.compile(r"\b(sorry|can['\u2019]?t|cannot|won['\u2019]t|unable|refus|as an ai)", re.I)
 
 
-def note_columns(paths: Sequence[str], notes: list[str]) -> None:
+def note_columns(paths: Sequence[str], notes: Notes) -> None:
+    """Note columns that weren't read although they may hold replies."""
     if paths:
         names = some([quoted(path, 80) for path in paths])
         advice = "Name each column to read with --column"
-        notes.append(LeftOut(f"Left out the column {names}, which may hold replies. {advice}"))
+        notes.left_out(f"Left out the column {names}, which may hold replies. {advice}")
 
 
 def is_no_evidence(survey: Survey, spec: Spec, path: str) -> bool:
@@ -30,7 +36,7 @@ def is_no_evidence(survey: Survey, spec: Spec, path: str) -> bool:
 
 
 def with_poor_columns(
-    survey: Survey, spec: Spec, free: Sequence[str], chosen: Sequence[str], notes: list[str]
+    survey: Survey, spec: Spec, free: Sequence[str], chosen: Sequence[str], notes: Notes
 ) -> list[str]:
     """The columns to read across: `chosen`, and those that lie among them or are named alike."""
     first, last = free.index(chosen[0]), free.index(chosen[-1])
@@ -42,10 +48,12 @@ def with_poor_columns(
         may_ask = place < first or path_meaning(path) is not None
         if path in chosen or _stem(path) in stems:
             columns.append(path)
-        elif not (
-            is_no_evidence(survey, spec, path) or (may_ask and is_prompt(survey, spec, path))
-        ):
-            (columns if first < place < last else doubtful).append(path)
+        elif is_no_evidence(survey, spec, path) or (may_ask and is_prompt(survey, spec, path)):
+            continue
+        elif first < place < last:
+            columns.append(path)
+        else:
+            doubtful.append(path)
     note_columns(doubtful, notes)
     return columns
 

@@ -1,0 +1,70 @@
+"""Question banks that are documents: Markdown with checkboxes, MDX, or lettered options."""
+
+from collections.abc import Sequence
+
+from fairdraw.errors import InputError
+from fairdraw.files import Data
+from fairdraw.files.data import Record
+from fairdraw.files.notes import Notes
+from fairdraw.scorers.readers.questions import Question, in_text
+from fairdraw.sources.saved.adapters.checkboxes import checkbox_questions
+from fairdraw.sources.saved.adapters.components import component_questions
+from fairdraw.sources.saved.adapters.request import Request
+from fairdraw.sources.saved.opening import DOCUMENTS, is_readme
+
+LINE = "(line)"
+"""The column for the line on which a question's options start, where that is known."""
+
+_FEWEST_IN_README = 5  # Fewer questions are taken to show a bank's format.
+
+
+def adapt_bank_documents(files: Sequence[Data], request: Request) -> Sequence[Data]:
+    """A row for each question, with its `options` and its `answer`.
+
+    Text files that each hold one lettered question are a model's replies, and stay as they are.
+    """
+    if not request.is_for_bank:
+        return files
+    marked = [_marked_questions(data.text or "") for data in files]
+    if any(marked) and not any(record["answer"] for records in marked for record in records):
+        raise InputError(
+            "no question shows its right answer. Tick it, as in '- [x]', or in a component give it "
+            "'correct: true'"
+        )
+    names = [data.name for data in files if not is_readme(data.name)]
+    are_documents = len(names) == 1 or any(name.endswith(DOCUMENTS) for name in names)
+
+    kept = []
+    for data, records in zip(files, marked, strict=True):
+        notes = Notes()
+        if are_documents or is_readme(data.name):
+            records = _marked_or_lettered(records, data.text or "", notes)
+        if is_readme(data.name) and len(files) > 1 and len(records) < _FEWEST_IN_README:
+            continue
+        kept.append(data.without_layout_notes().with_table(records, notes) if records else data)
+    return kept or files
+
+
+def _marked_questions(text: str) -> list[Record]:
+    """The questions of checkboxes and those in components, in the order of their lines."""
+    found = [*checkbox_questions(text), *component_questions(text)]
+    records = [_record(question, line) for line, question in found]
+    return sorted(records, key=lambda record: record[LINE])
+
+
+def _marked_or_lettered(marked: list[Record], text: str, notes: Notes) -> list[Record]:
+    """The marked questions if there are any, and otherwise those whose options are lettered."""
+    lettered = list(in_text(text))
+    if not marked:
+        has_keys = any(question.key for question in lettered)
+        return [_record(question, None) for question in lettered] if has_keys else []
+    left_out = sum(question.by_letter() is not None for question in lettered)
+    if left_out:
+        notes.left_out(
+            f"left out the lettered questions, {left_out:,} in all; put them in a file of their own"
+        )
+    return marked
+
+
+def _record(question: Question, line: int | None) -> Record:
+    return {"options": list(question.options), "answer": question.key, LINE: line}

@@ -1,0 +1,41 @@
+"""Logs that a program printed, in which only the lines that match `-T pattern` are replies."""
+
+from collections.abc import Sequence
+
+from fairdraw.files import Data
+from fairdraw.files.data import REPLY
+from fairdraw.files.notes import FileNote, NoteKind
+from fairdraw.params.patterns import user_pattern
+from fairdraw.sources.saved.adapters.request import Request
+
+
+def adapt_logs(files: Sequence[Data], request: Request) -> Sequence[Data]:
+    """A row for each match in a log. If most lines match, every line is a reply, as usual."""
+    pattern = request.spec.pattern
+    if not pattern or request.query.counts:
+        return files
+    return [_as_log(data, pattern) for data in files]
+
+
+def _as_log(data: Data, pattern: str) -> Data:
+    text = data.text or ""
+    replies = _matching_lines(text, pattern)
+    lines = sum(bool(line.strip()) for line in text.split("\n"))
+    is_by_line = 2 * len(replies) > lines and not any("\n" in reply.strip() for reply in replies)
+    if not (text and replies) or is_by_line:
+        return data
+    note = FileNote(
+        NoteKind.LAYOUT,
+        f"read it as a log: of its {lines:,} lines, only the {len(replies):,} matches are replies",
+    )
+    return data.without_layout_notes().with_table([{REPLY: reply} for reply in replies], [note])
+
+
+def _matching_lines(text: str, pattern: str) -> list[str]:
+    """The whole line or lines around each match. Matches that share their lines give them once."""
+    spans = []
+    for match in user_pattern(pattern).matches(text):
+        start = text.rfind("\n", 0, match.start()) + 1
+        line_end = text.find("\n", match.end() - 1)
+        spans.append((start, len(text) if line_end < 0 else line_end + 1))
+    return [text[start:end] for start, end in dict.fromkeys(spans)]

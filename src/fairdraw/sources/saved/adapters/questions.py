@@ -1,0 +1,155 @@
+"""Tables of quiz questions, in which a row's options and its key together are one reply."""
+
+import json
+import re
+import string
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from fairdraw.errors import InputError
+from fairdraw.files import Data
+from fairdraw.files.data import Record
+from fairdraw.files.notes import Notes
+from fairdraw.scorers.readers.questions import Question, of_object
+from fairdraw.sources.saved.adapters.bank_documents import LINE
+from fairdraw.sources.saved.adapters.request import Request
+from fairdraw.sources.saved.adapters.whole_rows import FoundRow, find_rows, with_replies
+from fairdraw.sources.saved.opening import some
+from fairdraw.sources.saved.rows import PLACE
+from fairdraw.stats.spaces import Quiz
+
+ASK_FIRST_INDEX = (
+    "the keys are numbers, and nothing shows whether they count the options from 0 or from 1; "
+    "pass -T first_index=0 or -T first_index=1"
+)
+_FARTHEST_OPTION = 20_000  # characters, from the option before it
+_Bank = Sequence[Question | None]  # a file's questions, with None for a row that holds none
+
+
+def adapt_questions(files: Sequence[Data], request: Request) -> Sequence[Data]:
+    """Give each row a reply, which is its question as JSON, and its place in the file.
+
+    A lone --column names the column of keys.
+    """
+    space, columns = request.spec.space, request.query.columns
+    if not (isinstance(space, Quiz) and request.allows_whole_rows):
+        return files
+    if request.spec.field or len(columns) > 1 or any(data.reply_column for data in files):
+        return files
+    key_column = columns[0] if columns else None
+    tables = [find_rows(data.value, partial(_has_key, key_column)) for data in files]
+    if not any(tables):
+        return files
+
+    banks = [[of_object(row.cells, key_column) for row in rows] for rows in tables]
+    questions = {
+        data.name: list(filter(None, bank)) for data, bank in zip(files, banks, strict=True)
+    }
+    _check_size(questions.values(), space)
+    indexed = {name: bank for name, bank in questions.items() if _is_indexed(bank)}
+    first_indices = _first_indices(indexed, space, request.notes)
+    return [
+        with_replies(data, _records(data, rows, bank, first_indices.get(data.name)))
+        for data, rows, bank in zip(files, tables, banks, strict=True)
+    ]
+
+
+def _has_key(key_column: str | None, row: Record) -> bool:
+    question = of_object(row, key_column)
+    return bool(question and question.key and not question.key.startswith("["))
+
+
+def _check_size(banks: Iterable[Sequence[Question]], space: Quiz) -> None:
+    """Refuse banks whose usual number of options is not the task's."""
+    sizes = Counter(len(question.options) for bank in banks for question in bank)
+    [(size, _)] = sizes.most_common(1)
+    if size != space.choices:
+        raise InputError(f"most questions have {size} options; pass -T choices={size}")
+
+
+def _is_indexed(bank: Sequence[Question]) -> bool:
+    """Whether numeric keys are options' indices, and not their texts, as in an arithmetic quiz."""
+    numbered = [question for question in bank if question.number() is not None]
+    return 2 * sum(question.by_text() is None for question in numbered) >= len(numbered) > 0
+
+
+def _first_indices(banks: dict[str, list[Question]], space: Quiz, notes: Notes) -> dict[str, int]:
+    """Whether each file's keys count from 0 or 1. A file that doesn't show it follows the rest."""
+    if space.first_index is not None:
+        return dict.fromkeys(banks, space.first_index)
+    firsts = {}
+    for name, bank in banks.items():
+        from_zero = any(question.number() == 0 for question in bank)
+        from_one = any(question.number() == len(question.options) for question in bank)
+        if from_zero and from_one:
+            raise InputError(
+                f"{name}: some keys count from 0 and some from 1; mend them, or pass "
+                "-T first_index=0 or -T first_index=1 to leave out those that don't fit"
+            )
+        if from_zero or from_one:
+            firsts[name] = 1 if from_one else 0
+    shown = sorted(set(firsts.values()))
+    unknown = [name for name in banks if name not in firsts]
+    if unknown:
+        if len(shown) != 1:
+            raise InputError(f"{some(unknown)}: {ASK_FIRST_INDEX}")
+        firsts |= dict.fromkeys(unknown, shown[0])
+    for first in shown:
+        names = some([name for name in banks if firsts[name] == first])
+        notes.info(f"{names}: took the keys to count from {first}; -T first_index says otherwise")
+    return firsts
+
+
+def _records(
+    data: Data, rows: Sequence[FoundRow], bank: _Bank, first_index: int | None
+) -> Iterator[Record]:
+    for row, question, place in zip(rows, bank, _places(data, rows, bank), strict=True):
+        reply = _as_reply(question, first_index) if question else ""
+        yield row.with_reply(reply) | {PLACE: place}
+
+
+def _as_reply(question: Question, first_index: int | None) -> str:
+    """The question as JSON, with a letter for its key if that was a number."""
+    key, number = question.key, question.number()
+    if number is not None:
+        index = question.by_text() if first_index is None else number - first_index
+        if index is not None:
+            is_letter = 0 <= index < len(string.ascii_uppercase)
+            key = f"{string.ascii_uppercase[index]})" if is_letter else f"#{number}"
+    return json.dumps({"options": list(question.options), "answer": key})
+
+
+def _places(data: Data, rows: Sequence[FoundRow], bank: _Bank) -> list[str]:
+    """Where each question is: its file and the line of its first option, or else its number."""
+    lines = [row.cells.get(LINE) for row in rows]
+    if not all(lines):
+        lines = list(_searched_lines(data.source or "", bank))
+    return [
+        f"{data.name}:{line}" if line else f"{data.name}, question {number}"
+        for number, line in enumerate(lines, 1)
+    ]
+
+
+def _searched_lines(source: str, bank: _Bank) -> Iterator[int | None]:
+    """The line of each question's first option, or None if the options aren't found in order."""
+    position, line = 0, 1
+    for question in bank:
+        start, end = _options_span(source, question.options if question else (), position)
+        yield None if start is None else line + source.count("\n", position, start)
+        line += source.count("\n", position, end)
+        position = end
+
+
+def _options_span(source: str, options: Sequence[str], position: int) -> tuple[int | None, int]:
+    """Where the options start, or None if one is missing, and where the last one found ends."""
+    starts = []
+    for option in options:
+        # Quotes and other signs may be escaped in the file, so only plain words are sought.
+        words = max(re.findall(r"\w[\w ]*", option) or [option], key=len)
+        start = source.find(words, position, position + _FARTHEST_OPTION)
+        if start < 0:
+            return None, position
+        starts.append(start)
+        position = start + len(words)
+    return min(starts, default=None), position

@@ -1,0 +1,31 @@
+"""What an adapter is given besides the files."""
+
+from dataclasses import dataclass
+
+from fairdraw.files.notes import Notes
+from fairdraw.formats.eval_log import Spec
+from fairdraw.sources.saved.query import Query
+from fairdraw.stats.spaces import Quiz
+
+
+@dataclass(frozen=True)
+class Request:
+    """The user's flags and the question that the replies answer.
+
+    `notes` takes what an adapter has to say of all the files. A note on one file goes in its table.
+    """
+
+    query: Query
+    spec: Spec
+    notes: Notes
+
+    @property
+    def is_for_bank(self) -> bool:
+        """Whether the files may be documents of quiz questions."""
+        has_own_rule = self.query.columns or self.query.counts or self.spec.pattern
+        return isinstance(self.spec.space, Quiz) and not has_own_rule
+
+    @property
+    def allows_whole_rows(self) -> bool:
+        """Whether a whole row may be one reply, which these flags would contradict."""
+        return not (self.query.counts or self.query.across or self.spec.pattern)

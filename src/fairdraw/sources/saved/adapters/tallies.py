@@ -1,0 +1,84 @@
+"""Counts that come without a header: printed in a text, or as bare rows of numbers."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from fairdraw.errors import InputError
+from fairdraw.files import Data
+from fairdraw.files.notes import FileNote, NoteKind
+from fairdraw.formats.eval_log import Spec
+from fairdraw.sources.saved.adapters.request import Request
+from fairdraw.sources.saved.columns.finding import is_one_draw
+from fairdraw.sources.saved.columns.names import is_lost
+from fairdraw.sources.saved.counts import outcomes_in_order
+from fairdraw.sources.saved.numbers import count_in
+
+_LABEL_AND_COUNT = re.compile(
+    r"(?:^|(?<=[,;|\t])|(?<=  )|(?<=\d ))[ *-]*+(\w[\w ]{0,40}?) ?[:=][ \t]*+"
+    r"(\d{1,3}(?:,\d{3})++|\d++)(?![.%\w]| %)",
+    re.MULTILINE,
+)
+_Tally = dict[str, str]  # each outcome's count, as it was printed
+
+
+def adapt_printed_tallies(files: Sequence[Data], request: Request) -> Sequence[Data]:
+    """A row for each tally such as "Heads: 141  Tails: 59", wherever it stands in a text."""
+    if not request.query.counts:
+        return files
+    return [_as_tallies(data, request.spec) for data in files]
+
+
+def _as_tallies(data: Data, spec: Spec) -> Data:
+    tallies: list[_Tally] = [{}]
+    for label, count in _LABEL_AND_COUNT.findall(data.text or ""):
+        if is_lost(label) or is_one_draw(spec, label):
+            if label.casefold() in tallies[-1]:
+                tallies.append({})
+            tallies[-1][label.casefold()] = count
+    if len(tallies[0]) < 2:
+        return data
+    rises = [_has_risen(before, after) for before, after in pairwise(tallies)]
+    if 2 * sum(rises) > len(rises):
+        raise InputError(
+            f"{data.name}: its tallies only rise, so they may be running totals. Keep just the "
+            "last of each run, or save separate runs as a table."
+        )
+    note = f"added up {len(tallies):,} tallies of {', '.join(tallies[0])}"
+    return data.without_layout_notes().with_table(tallies, [FileNote(NoteKind.LAYOUT, note)])
+
+
+def _has_risen(before: _Tally, after: _Tally) -> bool:
+    """Whether the later tally could be the earlier one with more draws added."""
+
+    def count(tally: _Tally, label: str) -> int:
+        return count_in(tally.get(label, "")) or 0
+
+    return after != before and all(count(after, label) >= count(before, label) for label in before)
+
+
+def adapt_unnamed_counts(files: Sequence[Data], request: Request) -> Sequence[Data]:
+    """Name the columns of a table of numbers: by its first row, or else in the outcomes' order."""
+    if not request.query.counts:
+        return files
+    return [_with_header(data, request) if data.is_headerless else data for data in files]
+
+
+def _with_header(data: Data, request: Request) -> Data:
+    assert isinstance(data.value, list)
+    rows = [list(record.values()) for record in data.value]
+    first = rows[0]
+    if len(first) <= 2 and len(rows) > 1:
+        return data  # Each row has an outcome and its count.
+    numbers = [cell for cell in first if count_in(cell) is not None]
+    are_distinct = len(set(numbers)) == len(numbers) > 1
+    if len(rows) > 1 and are_distinct and all(is_one_draw(request.spec, n) for n in numbers):
+        header, *rows = rows
+    else:
+        outcomes = outcomes_in_order(request.spec, len(numbers), request.notes)
+        if not outcomes:
+            return data
+        names = iter(outcomes)
+        header = [next(names) if cell in numbers else "" for cell in first]
+    records = [dict(zip(header, row, strict=True)) for row in rows]
+    return data.without_layout_notes().with_table(records)

@@ -1,0 +1,69 @@
+"""Find the rows of a file in which a whole row is one reply, however deep they lie."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from fairdraw.files import Data
+from fairdraw.files.data import Record
+from fairdraw.sources.saved.series import is_keyed
+
+WHOLE_ROW = "(whole row)"
+"""The column in which an adapter writes the reply that it made of a row."""
+
+IsRow = Callable[[Record], bool]
+
+
+class FoundRow(NamedTuple):
+    """A row, and the plain values of the objects around it, which --by and --context may name."""
+
+    cells: Record
+    around: Record
+
+    def with_reply(self, reply: str) -> Record:
+        return self.around | self.cells | {WHOLE_ROW: reply}
+
+
+def with_replies(data: Data, records: Iterable[Record]) -> Data:
+    """The file as a table of records that `FoundRow.with_reply` made."""
+    return data.with_table(list(records), reply_column=WHOLE_ROW)
+
+
+def find_rows(value: Any, is_row: IsRow) -> list[FoundRow]:
+    """The rows in a file's value. They may be saved as a JSON object of columns."""
+    if isinstance(value, dict) and all(isinstance(cells, list) for cells in value.values()):
+        rows = [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=False)]
+        if len(set(map(len, value.values()))) == 1 and any(map(is_row, rows)):
+            value = rows
+    return _rows_within(value, is_row, {})
+
+
+def _rows_within(value: Any, is_row: IsRow, around: Record) -> list[FoundRow]:
+    """The rows at any depth. If one member of a list is a row, all are, so bad ones are counted."""
+    if isinstance(value, list):
+        if any(isinstance(row, dict) and is_row(row) for row in value):
+            return [FoundRow(row if isinstance(row, dict) else {}, around) for row in value]
+        return _rows_in_batches(value, is_row, around)
+    if not isinstance(value, dict):
+        return []
+    plain = around | {key: cell for key, cell in value.items() if not isinstance(cell, dict | list)}
+    if is_keyed({key: {} for key in value}):
+        inner = _rows_in_batches(list(value.values()), is_row, plain)
+    else:
+        inner = [row for member in value.values() for row in _rows_within(member, is_row, plain)]
+    return [FoundRow(value, around)] if len(inner) < 2 and is_row(value) else inner
+
+
+def _rows_in_batches(batches: list[Any], is_row: IsRow, around: Record) -> list[FoundRow]:
+    """The rows within each batch. If some have rows, the others stand for unusable ones."""
+    found = [_rows_within(batch, is_row, around) for batch in batches]
+    if not any(found):
+        return []
+    rows = []
+    for batch, own in zip(batches, found, strict=True):
+        is_message = isinstance(batch, dict) and "role" in batch
+        if own or is_message:
+            rows += own
+        else:
+            lost = max(len(batch), 1) if isinstance(batch, list) else 1
+            rows += [FoundRow({}, around)] * lost
+    return rows

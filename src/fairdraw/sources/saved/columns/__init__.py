@@ -1,0 +1,1 @@
+"""Work out which columns hold the replies, and account for those that were not chosen."""

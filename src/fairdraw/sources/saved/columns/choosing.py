@@ -1,0 +1,96 @@
+"""Settle which paths to read, from the user's flags or else from the files."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fairdraw.files.notes import Notes
+from fairdraw.files.problem import quoted
+from fairdraw.formats.eval_log import Spec
+from fairdraw.sources.saved.columns.finding import (
+    count_draws,
+    find_across,
+    find_replies,
+    holds_lists_of_replies,
+    likely_paths,
+)
+from fairdraw.sources.saved.columns.passed_over import note_columns, rivals, with_poor_columns
+from fairdraw.sources.saved.columns.survey import Survey
+from fairdraw.sources.saved.query import Query
+
+
+class ReplyColumn(NamedTuple):
+    """A path to replies, and how to take them from it.
+
+    Attributes:
+        holds_lists: Each member of a list at the path is a reply of its own.
+        stop_path: The path to each reply's stop reason.
+        speaker_path: The path to who spoke each text, if not all of them are the model's.
+    """
+
+    path: str
+    holds_lists: bool = False
+    stop_path: str | None = None
+    speaker_path: str | None = None
+
+
+class Choice(NamedTuple):
+    """The columns to read.
+
+    Attributes:
+        across: A row's cells make one reply. Otherwise each column is read downwards.
+        runs: If several columns are read downwards, all that hold replies, whether chosen or not.
+            The longest of them shows how far a short one was padded.
+    """
+
+    columns: list[ReplyColumn]
+    across: bool
+    runs: list[str]
+
+
+def choose_columns(
+    survey: Survey, spec: Spec, query: Query, free: Sequence[str], notes: Notes
+) -> Choice:
+    """The columns that hold the replies. `free` is the paths that no other flag uses."""
+    across = query.across
+    if query.columns:
+        named = (_models_words(survey, spec, path, free, notes) for path in query.columns)
+        paths = list(dict.fromkeys(named))
+    elif across:
+        paths = with_poor_columns(survey, spec, free, find_across(survey, spec, free), notes)
+        notes.info(f"Read across the columns {', '.join(map(quoted, paths))}")
+    elif survey.headerless and len(free) > 1 and likely_paths(survey, spec, free) == free:
+        paths, across = list(free), True
+        notes.info(
+            "The file has no header, so each row was read as one reply of many draws; pass "
+            "--counts if the numbers say how often each outcome came up"
+        )
+    else:
+        path = find_replies(survey, spec, free)
+        if len(free) > 1:
+            notes.info(f"Read the replies from column {quoted(path, 80)}")
+        note_columns(rivals(survey, spec, free, path), notes)
+        paths = [path]
+    runs = [*paths, *likely_paths(survey, spec, free)] if len(paths) > 1 and not across else []
+    return Choice([_described(survey, spec, path, notes) for path in paths], across, runs)
+
+
+def _models_words(survey: Survey, spec: Spec, path: str, free: Sequence[str], notes: Notes) -> str:
+    """The path to the model's own words, if `path` holds whole transcripts or responses."""
+    holds_field = spec.field and any(count_draws(spec, text) for text in survey.texts(path))
+    if holds_field or not survey.has_chat(path):
+        return path
+    inner = find_replies(survey, spec, survey.within(path, free))
+    notes.info(f"Read the replies from {quoted(inner, 80)}")
+    return inner
+
+
+def _described(survey: Survey, spec: Spec, path: str, notes: Notes) -> ReplyColumn:
+    holds_lists = holds_lists_of_replies(survey, spec, path)
+    if holds_lists:
+        notes.info(f"Read each item of {quoted(path, 80)} as a reply of its own")
+    speaker_path, model_spoke = survey.speaker(path)
+    if not model_spoke:
+        speaker_path = None
+    if speaker_path:
+        notes.info(f"Read only the model's turns, going by {quoted(speaker_path, 80)}")
+    return ReplyColumn(path, holds_lists, survey.stop_reason(path), speaker_path)

@@ -1,0 +1,188 @@
+"""Make one flat table of the user's files, with a row for each reply."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
+
+from fairdraw.errors import InputError
+from fairdraw.files import Data
+from fairdraw.files.notes import Notes
+from fairdraw.files.problem import quoted
+from fairdraw.formats.eval_log import Spec
+from fairdraw.paths import EACH
+from fairdraw.sources.saved.adapters import adapted
+from fairdraw.sources.saved.adapters.request import Request
+from fairdraw.sources.saved.adapters.whole_rows import WHOLE_ROW
+from fairdraw.sources.saved.columns.choosing import choose_columns
+from fairdraw.sources.saved.columns.finding import is_only_draws, may_hold_field
+from fairdraw.sources.saved.columns.survey import Survey
+from fairdraw.sources.saved.counts import count_rows, find_counts
+from fairdraw.sources.saved.embedded import opened_along
+from fairdraw.sources.saved.opening import DOCUMENTS, file_notes, note_files, open_sources
+from fairdraw.sources.saved.query import Query
+from fairdraw.sources.saved.rows import BUILT_IN_PATHS, Row, rows_of
+from fairdraw.sources.saved.series import select
+from fairdraw.sources.saved.where import kept_where
+from fairdraw.stats.spaces import Game, Quiz
+from fairdraw.stats.spaces.game import OPPONENT
+
+_EVERY_COLUMN = (EACH, f"{EACH}.{EACH}")
+
+
+@dataclass(frozen=True)
+class Table:
+    """The replies of some files.
+
+    Attributes:
+        rows: The replies, in order.
+        query: The query as it was applied, which names each row's `group` and `context`.
+        survey: The paths that the files have.
+    """
+
+    rows: list[Row]
+    query: Query
+    survey: Survey
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Pause garbage collection: rows hold no cycles, and rescanning a million of them is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@collector_paused()
+def read_table(query: Query, spec: Spec, notes: Notes) -> Table:
+    """The replies that the query asks for. `spec` helps to find them; `notes` gets the guesses."""
+    if query.across and query.counts:
+        raise InputError("pass --across or --counts, not both; --counts reads a row of counts too")
+    files = _adapted_files(query, spec, notes)
+    survey = Survey(files)
+    query = _fitted(query, files, survey, spec)
+    _check_paths(query, files, survey)
+
+    # The values that --where tests ride along as context, until the rows have been chosen.
+    widened = replace(query, context=[*query.context, *query.where_paths])
+    rows = _all_rows(files, survey, widened, spec, notes)
+    if query.where:
+        own = len(query.context)
+        keep = kept_where(query.where, [row.context[own:] for row in rows], notes)
+        rows = [row._replace(context=row.context[:own]) for row in compress(rows, keep)]
+    if query.by:
+        rows = _without_strays(rows, notes)
+    cut_off = sum(row.cut_off for row in rows)
+    if cut_off:
+        notes.info(f"The saved stop reasons mark {cut_off:,} of the replies as cut off")
+    return Table(rows, query, survey)
+
+
+@collector_paused()
+def has_replies_in_json(query: Query, spec: Spec) -> bool:
+    """Whether the files' replies are JSON or calls of a tool, in which to look for `spec.field`."""
+    files = _adapted_files(query, spec, Notes())
+    if any(data.reply_column == WHOLE_ROW for data in files):
+        return True
+    return may_hold_field(Survey(files), spec)
+
+
+def _adapted_files(query: Query, spec: Spec, notes: Notes) -> Sequence[Data]:
+    """The query's files, each as a table of replies if an adapter knows its layout."""
+    request = Request(query, spec, Notes())
+    documents: tuple[str, ...] = ()
+    if spec.pattern:
+        documents = (*DOCUMENTS, ".log")
+    elif isinstance(spec.space, Quiz):
+        documents = DOCUMENTS
+    opened = open_sources(
+        query.sources,
+        str.isdecimal if query.counts else partial(is_only_draws, spec),
+        notes,
+        blanks=not query.counts,
+        documents=documents,
+        readme=request.is_for_bank,
+    )
+    paths = [*query.columns, *query.paths_beside]
+    files = adapted([opened_along(data, paths) for data in opened], request)
+    notes.extend(file_notes(files))
+    notes.extend(request.notes)
+    return files
+
+
+def _fitted(query: Query, files: Sequence[Data], survey: Survey, spec: Spec) -> Query:
+    """The query with what the files imply added, and, if it is lenient, what they lack dropped."""
+    made = list(dict.fromkeys(data.reply_column for data in files if data.reply_column))
+    # An adapter that makes a reply of a whole row has already taken --column into account.
+    if not query.columns or WHOLE_ROW in made:
+        query = replace(query, columns=made)
+    elif all(data.columns for data in files) and set(query.columns) <= set(_EVERY_COLUMN):
+        query = replace(query, columns=_free_paths(query, survey))
+
+    def present(paths: Sequence[str]) -> list[str]:
+        return [path for path in paths if survey.series(path) or path in spec.space.variables]
+
+    if query.lenient:
+        query = replace(
+            query,
+            columns=present(query.columns),
+            by=present(query.by),
+            context=present(query.context),
+            where=[(path, value) for path, value in query.where if survey.series(path)],
+        )
+    if isinstance(spec.space, Game) and survey.series(OPPONENT) and OPPONENT not in query.columns:
+        query = replace(query, context=list(dict.fromkeys([*query.context, OPPONENT])))
+    return query
+
+
+def _check_paths(query: Query, files: Sequence[Data], survey: Survey) -> None:
+    """Refuse a path that no file has. The survey is only a sample, so the files decide."""
+    beside = [path for path in query.paths_beside if path not in BUILT_IN_PATHS]
+    for path in [*query.columns, *beside]:
+        if not survey.series(path) and not any(select(data.value, path) for data in files):
+            raise survey.refuse(f"no column is named {quoted(path, 80)}. Use one of", [], ".")
+
+
+def _free_paths(query: Query, survey: Survey) -> list[str]:
+    """The paths that could hold replies, since --by, --context and --where don't use them."""
+    taken = {survey.steps(path) for path in query.paths_beside if survey.series(path)}
+    return [path for path in survey.leaves if not taken or survey.steps(path) not in taken]
+
+
+def _all_rows(
+    files: Sequence[Data], survey: Survey, query: Query, spec: Spec, notes: Notes
+) -> list[Row]:
+    """The rows of each file in turn. A file that has none is noted as left out."""
+    free = _free_paths(query, survey)
+    if survey.too_wide and not query.columns:
+        notes.left_out("There are too many columns to look at. Name them with --column")
+    if query.counts:
+        counts_in = find_counts(survey, spec, query.columns, free, notes)
+        per_file = [list(count_rows(data, counts_in(data), query)) for data in files]
+    else:
+        choice = choose_columns(survey, spec, query, free, notes)
+        per_file = [rows_of(data, choice, query) for data in files]
+    if not any(per_file):
+        raise survey.refuse("there are no replies there. With --column, pick one of", [], ".")
+    empty = [data.name for data, rows in zip(files, per_file, strict=True) if not rows]
+    note_files(empty, "no replies where the other files have them", notes)
+    return [row for rows in per_file for row in rows]
+
+
+def _without_strays(rows: list[Row], notes: Notes) -> list[Row]:
+    """Leave out the blank rows that belong to no group."""
+    groups = {row.group for row in rows if all(row.group) or any(row.cells)}
+    kept = [row for row in rows if row.group in groups] or rows
+    strays = len(rows) - len(kept)
+    if strays:
+        notes.left_out(
+            f"Left out the rows with no reply and no value for --by, {strays:,} in all. Fill in "
+            "their group, or delete them"
+        )
+    return kept
