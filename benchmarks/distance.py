@@ -20,14 +20,13 @@ from typing import Any
 import numpy as np
 
 from fairdraw.stats import Audit, Options, audit
+from fairdraw.stats.auditing import distance_audit
 from fairdraw.stats.data.audit import Rules
-from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.data.layout import as_readings
 from fairdraw.stats.data.reading import Reading, Unusable
-from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.sizing import draws_to_show
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.stopping import SequentialTest
-from fairdraw.stats.tolerance.closeness import with_distance
 
 COIN, TRADES = Options(), Options(("buy", "sell", "hold"), (20, 30, 50))
 ALPHA, PACK = 0.01, 10
@@ -71,8 +70,7 @@ def off_by(space: Options, distance: float, favourites: int = 1) -> Options:
 
 
 def covers(space: Options, replies: list[object], distance: float) -> bool:
-    stream = Stream.of(Layout.checked(replies, lambda draw: draw), space)
-    result = with_distance(Audit(None, ALPHA), space, stream)
+    result = distance_audit(space, as_readings(replies, lambda draw: draw))
     return result.distance_low <= distance + 1e-12 and distance <= result.distance_high
 
 

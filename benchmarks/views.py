@@ -19,6 +19,7 @@ from fairdraw.stats import Assignment, Audit, Integers, Shuffle
 from fairdraw.stats.auditing import audit_parts
 from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.data.reading import Draw, Reading, Unusable
+from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.sizing import default_draws
 from fairdraw.stats.spaces import Space
 
@@ -61,7 +62,8 @@ def one_item(rng: np.random.Generator, count: int) -> list[Draw]:
 
 def even_permutations(rng: np.random.Generator, count: int) -> list[Draw]:
     shuffles = CARDS.sample(rng, count)
-    odd = CARDS.views(CARDS.encode(shuffles))[0].codes
+    parity, *_ = CARDS.extra_views(Stream.of_values(CARDS.encode(shuffles)))
+    odd = parity.codes
     return [(*s[:-2], s[-1], s[-2]) if swap else s for s, swap in zip(shuffles, odd, strict=True)]
 
 

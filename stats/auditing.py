@@ -32,9 +32,10 @@ from fairdraw.stats.fields import combined, rules_by_part
 from fairdraw.stats.learners.compression import Code
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.scores.variety import with_variety
-from fairdraw.stats.spaces import Game, Records, Space, TargetedSpace
-from fairdraw.stats.spaces.per_call import ByFunction, OfContext, targets_of
-from fairdraw.stats.tolerance.closeness import with_distance, with_views
+from fairdraw.stats.spaces import Space, TargetedSpace
+from fairdraw.stats.spaces.per_call import OfContext, space_of, targets_of
+from fairdraw.stats.tolerance.closeness import with_distance
+from fairdraw.stats.tolerance.equivalence import EquivalenceTest
 from fairdraw.stats.two_sample.against import FindSample, Sample, compared
 from fairdraw.stats.two_sample.paths import sample_at
 from fairdraw.stats.two_sample.runs import with_runs
@@ -86,10 +87,7 @@ def audit(
         (0.22, 'biased', 'beyond')
     """
     rules = Rules(alpha, tolerance, early_stop, control=control)
-    if not isinstance(space, Space):
-        if not callable(space) or contexts is None:
-            raise ValueError("space must be one such as Integers(1, 6), or a function of contexts")
-        space = ByFunction(space)
+    space = space_of(space, has_contexts=contexts is not None)
     if against is not None:
         rules = replace(rules, tolerance=None)
     elif tolerance and not space.targeted_parts:
@@ -103,10 +101,10 @@ def audit(
     given = replies.tolist() if isinstance(replies, np.ndarray) else list(replies)
     values = context_values(contexts, len(given))
     rows = list(map(as_text, values))
-    if isinstance(space, ByFunction):
+    if space.varies_by_call:
         aimed = zip(given, targets_of(space, values, "context"), strict=True)
         given = [as_reading(reply, partial(checked, t)).aimed_at(t) for reply, t in aimed]
-    if isinstance(space, Records | Game) or against is not None:
+    if space.prepares_readings or against is not None:
         readings = as_readings(given, partial(checked, space))
         if rows:
             readings = [replace(r, context=row) for r, row in zip(readings, rows, strict=True)]
@@ -120,7 +118,7 @@ def audit(
 
 def sample_finder(space: Space, given: SampleLike) -> FindSample:
     """The way to find each part's sample, from what a user passed as `against`."""
-    if isinstance(space, ByFunction):
+    if space.varies_by_call:
         raise ValueError("against needs a fixed space, since the sample's own targets are unknown")
     if isinstance(given, str | PathLike):
         return sample_at(fspath(given), space)
@@ -191,6 +189,7 @@ def _in_usable_order(replies: Sequence[Any], rules: Rules) -> Sequence[Any]:
 
 def _audit(space: Space, layout: Layout, rules: Rules, also: Sequence[Test] = ()) -> Audit:
     """The audit of draws that have no fields. `also` are further tests that join its verdict."""
+    space, layout = space.narrowed(layout)
     tally, stream = Tally.of_layout(layout), Stream.of(layout, space)
     result = Audit(
         tally,
@@ -207,17 +206,18 @@ def _audit(space: Space, layout: Layout, rules: Rules, also: Sequence[Test] = ()
     if rules.control is not None:
         stream = replace(stream, control=np.asarray(rules.control, dtype=np.uint8))
 
-    bits = examine_bits(space, stream) if isinstance(space, TargetedSpace) else ()
+    target = space.targeted
+    bits = examine_bits(target, stream) if target else ()
     evidence = [*space.examine(stream), *bits, *context_evidence(space, stream), *also]
     if not (rules.ordered or stream.many_per_reply):  # a long reply still has an order of its own
         evidence = list(_without_order(evidence))
-    if not isinstance(space, TargetedSpace):
+    if target is None:
         result = verdict.with_verdict(result, space, evidence, early_stop=False)
         result = with_variety(result, space, stream)
         first = [Finding.MUCH_LOST(usable=tally.usable)] if tally.much_lost else []
         return replace(result, finding_notes=[*first, *result.finding_notes])
 
-    code = code_in_context(space, stream)
+    code = code_in_context(target, stream)
     saved, learned = code.saved()
     randomness = code.randomness(saved)
     evidence = [
@@ -227,9 +227,9 @@ def _audit(space: Space, layout: Layout, rules: Rules, also: Sequence[Test] = ()
         _compression(code, _most_saved(code, stream) if rules.early_stop else saved, learned),
     ]
     result = verdict.with_verdict(result, space, evidence, rules.early_stop)
-    result = with_distance(replace(result, randomness=randomness), space, stream)
     failed = verdict.rejecting([item for item in evidence if isinstance(item, Test)], rules.alpha)
-    return with_views(result, space, layout, stream, rules, failed)
+    draws = EquivalenceTest(target, layout, stream, rules)
+    return with_distance(replace(result, randomness=randomness), draws, failed)
 
 
 def _without_order(evidence: Iterable[Evidence]) -> Iterator[Evidence]:
@@ -250,18 +250,38 @@ def _counted(counts: Mapping[object, Any]) -> list[object]:
 
 def anytime_pvalue(space: TargetedSpace, readings: Sequence[Reading]) -> float:
     """The p-value that `audit` gives under `early_stop`, without the rest of the audit."""
-    stream = Stream.of(Layout.of(readings), space)
+    space, layout = space.narrowed(Layout.of(readings))
+    return anytime_pvalue_of(space, Stream.of(layout, space))
+
+
+def anytime_pvalue_of(space: TargetedSpace, stream: Stream) -> float:
     code = code_in_context(space, stream)
     return code.pvalue(_most_saved(code, stream))
 
 
 def randomness_at(space: Space, readings: Sequence[Reading], draws: int) -> float | None:
     """The score of the first `draws` draws, for ranking cells of different sizes."""
-    stream = Stream.of(Layout.of(readings), space).head(draws)
-    if not len(stream) or not isinstance(space, TargetedSpace):
+    if space.targeted is None:
         return None
-    code = code_in_context(space, stream)
-    return code.randomness(code.saved()[0])
+    target, layout = space.targeted.narrowed(Layout.of(readings))
+    stream = Stream.of(layout, target).head(draws)
+    if not len(stream):
+        return None
+    code = code_in_context(target, stream)
+    saved, _ = code.saved()
+    return code.randomness(saved)
+
+
+def distance_audit(space: Space, readings: Sequence[Reading]) -> Audit | None:
+    """A quick audit that has the distance and runs no test. None with no target, or no draw."""
+    if space.targeted is None:
+        return None
+    target, layout = space.targeted.narrowed(Layout.of(readings))
+    tally = Tally.of_layout(layout)
+    if not tally.draws:
+        return None
+    draws = EquivalenceTest(target, layout, Stream.of(layout, target), Rules())
+    return with_distance(Audit(tally, ALPHA), draws)
 
 
 def _most_saved(code: Code, stream: Stream) -> float:

@@ -11,10 +11,10 @@ from fairdraw.stats.data.evidence import Evidence
 from fairdraw.stats.data.features import MOST_REMEMBERED, Form, numbered
 from fairdraw.stats.data.reading import Context
 from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.data.view import OUTCOMES
 from fairdraw.stats.learners.compression import Code, Learner, code_lengths
 from fairdraw.stats.numerics.arrays import Array
-from fairdraw.stats.spaces import PerCall, Space, TargetedSpace
-from fairdraw.stats.spaces.base import OUTCOMES
+from fairdraw.stats.spaces import Space, TargetedSpace
 from fairdraw.stats.tests.context import examine_context
 
 GivenContexts: TypeAlias = Iterable[Mapping[str, object] | None] | Mapping[str, Iterable[object]]
@@ -33,8 +33,9 @@ def context_values(contexts: GivenContexts | None, replies: int) -> list[Mapping
         rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     else:
         rows = _each("contexts", contexts, replies)
-    if odd := [row for row in rows if not isinstance(row, Mapping | None)]:
-        raise ValueError(f"each context must be a mapping, as in {{'persona': {odd[0]!r}}}")
+    for row in rows:
+        if not isinstance(row, Mapping | None):
+            raise ValueError(f"each context must be a mapping, as in {{'persona': {row!r}}}")
     return [row or {} for row in rows]
 
 
@@ -45,7 +46,8 @@ def as_text(context: Mapping[str, Any]) -> Context:
 def _each(name: str, values: Any, replies: int) -> list[Any]:
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise ValueError(f"{name} must be a list with an entry for each reply, not {values!r}")
-    if len(entries := list(values)) != replies:
+    entries = list(values)
+    if len(entries) != replies:
         raise ValueError(
             f"{name} has {len(entries):,} entries for {replies:,} replies; give one each"
         )
@@ -56,21 +58,19 @@ def context_evidence(space: Space, stream: Stream) -> list[Evidence]:
     """The tests and plots of every variable. The order of the replies doesn't matter to them."""
     if not stream.contexts:
         return []
-    if isinstance(space, PerCall):
-        return list(space.dependence(stream, partial(_examined, space, stream)))
-    return _examined(space, stream, space.categories(stream.values))
+    return list(space.examine_dependence(stream, partial(_examined, space, stream)))
 
 
 def _examined(space: Space, stream: Stream, classes: Categories) -> list[Evidence]:
-    part = space.summary_name if isinstance(space, TargetedSpace) else OUTCOMES
-    part = "" if classes.ranges or part == OUTCOMES else part
-    left = {
+    """The tests of every variable that the space doesn't test itself, on these classes."""
+    part = "" if classes.ranges or space.summary_name == OUTCOMES else space.summary_name
+    of_replies = {
         name: texts for name, texts in stream.contexts.items() if name not in space.read_contexts
     }
-    of_draws = {name: left.pop(name) for name in stream.by_draw if name in left}
+    of_draws = {name: of_replies.pop(name) for name in stream.by_draw if name in of_replies}
     # A value that goes with one draw is tested as if that draw had a reply to itself.
     streams = (
-        replace(stream, contexts=left),
+        replace(stream, contexts=of_replies),
         replace(stream, contexts=of_draws, reply=np.arange(len(stream))),
     )
     return [item for s in streams if s.contexts for item in examine_context(s, classes, part)]

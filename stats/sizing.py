@@ -10,16 +10,15 @@ import numpy as np
 from scipy import optimize, special
 
 from fairdraw.stats.data.audit import Rules
-from fairdraw.stats.data.stream import Categories
+from fairdraw.stats.data.stream import Categories, Stream
 from fairdraw.stats.data.view import View
 from fairdraw.stats.fields import rules_by_part
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.sequential import bets
-from fairdraw.stats.spaces import PerCall, Space, TargetedSpace
-from fairdraw.stats.spaces.per_call import first_outcome
-from fairdraw.stats.views.listing import MOST_CLASSES, MOST_FIELD_VALUES, QUARTERS
+from fairdraw.stats.spaces import Space, TargetedSpace
+from fairdraw.stats.views.dependence import MOST_CLASSES, MOST_FIELD_VALUES, QUARTERS
 
 SHARES_PART = 0.5  # the part of alpha that the tests of shares get
 PASS_RATE = 0.95
@@ -36,16 +35,9 @@ EXAMPLES = 1000  # targets are enough to size a run by
 _RUNS = 40_000
 
 
-def _example(space: TargetedSpace, targets: Sequence[Any] = ()) -> Array:
-    """Draws to take the classes from: none, or one for each of some targets that differ by call."""
-    if not isinstance(space, PerCall):
-        return space.encode([])
-    return space.encode([(first_outcome(target), target) for target in targets or space.examples])
-
-
 @lru_cache(maxsize=64)
 def _classes(space: TargetedSpace, targets: tuple[Any, ...] = ()) -> Categories:
-    return space.summary(_example(space, targets))
+    return space.summary(space.example_values(targets))
 
 
 def _target(space: TargetedSpace) -> Array:
@@ -67,23 +59,35 @@ def _noise(target: tuple[float, ...], groups: int = 1, columns: int = 1) -> Arra
     return np.asarray(np.abs(noise - noise.sum(axis=1, keepdims=True) * shares).sum(axis=1) / 2)
 
 
+def _noise_of_moving(view: View) -> Array:
+    """`_noise` for a view whose chances differ by draw."""
+    shares = view.expected / len(view.codes)
+    if view.groups is None or view.group_codes.shape[1] > 1:
+        return _noise(tuple(shares[shares > 0]))
+    # Each group has one target. There may be a thousand bins, so there are fewer runs.
+    table = shares.reshape(-1, view.classes.size)
+    noise = seeded("targets").standard_normal((_RUNS // 10, *table.shape)) * np.sqrt(table)
+    noise -= noise.sum(axis=2, keepdims=True) * table / table.sum(axis=1, keepdims=True)
+    return np.resize(np.abs(noise).sum(axis=(1, 2)) / 2, _RUNS)
+
+
 @lru_cache(maxsize=256)
 def _worst_noise(
     space: TargetedSpace, groups: tuple[int, ...], targets: tuple[Any, ...], chance: float
 ) -> float:
     """The noise that none of a fair source's views exceeds, with this `chance`."""
-    example = _example(space, targets)
+    example = space.example_values(targets)
     classes = space.summary(example)
     whole, halves, few = (
         tuple(classes.merged(most).probabilities) for most in (classes.size, 2, MOST_CLASSES)
     )
     split = 2 if len(example) and np.ptp(classes.each, axis=0).any() else 1  # as in `View.of`
     noises = [_noise(whole), _noise(halves, 2 * split), _noise(halves, QUARTERS * split)]
+    extra = space.extra_views(Stream.of_values(example))
     if len(example):
-        moving = [View.of("outcomes", "", classes), *space.views(example)]
-        noises += [_noise(tuple(v.expected[v.expected > 0] / len(example))) for v in moving]
+        noises += [_noise_of_moving(view) for view in (space.outcomes(example), *extra)]
     else:
-        noises += [_noise(tuple(v.chances), 1, len(v.parts) or 1) for v in space.views(example)]
+        noises += [_noise(tuple(view.chances), 1, len(view.parts) or 1) for view in extra]
     noises += [_noise(few, count * split) for count in groups]
     rng = seeded("views")
     return float(np.quantile(np.max([rng.permutation(each) for each in noises], axis=0), chance))
@@ -101,7 +105,7 @@ def draws_to_show(
     # The widest bound is that of the set whose limit is nearest to a half.
     limits = np.cumsum(np.sort(target))[:-1] + tolerance
     limit = min(0.5, np.minimum(limits, 1 - limits + 2 * tolerance).max(initial=tolerance))
-    limit = 0.5 if isinstance(space, PerCall) else limit
+    limit = 0.5 if space.varies_by_call else limit
     noise = _worst_noise(space, rules.groups, rules.targets, rate ** (1 / rules.cells))
     margin = noise - float(special.ndtri(rules.alpha)) * math.sqrt(limit * (1 - limit))
     room = tolerance - lost * min(1, max(0.6, 1 - limit + tolerance))
@@ -133,7 +137,7 @@ def replies_to_show(
             needed.append(
                 (((spread + np.sqrt(spread**2 + 4 * mean * goal)) / (2 * mean)) ** 2).min()
             )
-    return math.ceil(max(needed) * (_MOVING_COST if isinstance(space, PerCall) else 1))
+    return math.ceil(max(needed) * (_MOVING_COST if space.varies_by_call else 1))
 
 
 def draws_needed(
@@ -145,7 +149,6 @@ def draws_needed(
         if own.tolerance:
             part = space.targeted_parts[name]
             beside = [_groups_of(other) for key, other in space.parts.items() if key != name]
-            beside += [len(_target(part)) + 1] * len(part.read_contexts)
             own = replace(own, groups=(*own.groups, *beside), cells=own.cells * len(space.parts))
             sizes.append(draws_to_show(part, own, per_reply, rate, lost))
     return max(sizes)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from fairdraw.stats.auditing import ReadValue, anytime_pvalue, audit_parts, checked
+from fairdraw.stats.auditing import ReadValue, anytime_pvalue_of, audit_parts, checked
 from fairdraw.stats.data.audit import Rules, Stop
 from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.reading import Reading
@@ -11,21 +11,22 @@ from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.data.tally import Tally
 from fairdraw.stats.fields import rules_by_part, stop_of
 from fairdraw.stats.learners.compression import LEAST_DRAWS
-from fairdraw.stats.sequential.anytime import SequentialTolerance, looks
+from fairdraw.stats.sequential.anytime import SequentialTolerance, interim_sizes
 from fairdraw.stats.sequential.probabilities import LEAST_REPLIES
 from fairdraw.stats.spaces import Space
-from fairdraw.stats.tolerance.equivalence import Look
+from fairdraw.stats.tolerance.equivalence import EquivalenceTest
 from fairdraw.stats.verdict import too_many_lost
 
 _PATIENCE = 1.25  # after an audit that refused a pass, the next waits until the replies grow so
-_LONGEST_WAIT = 1.2
+_LONGEST_WAIT = 1.2  # the most that the replies may grow by between two interim analyses
 
 
 @dataclass
 class SequentialTest:
     """Takes replies in order, and sets `stop` once their audit gives a reason to.
 
-    A whole audit after every reply would be slow, so quick checks say when one is worth making.
+    A whole audit after every reply would be slow, so a quick interim analysis says when one is
+    called for. The private counters are all numbers of replies.
     """
 
     space: Space
@@ -35,41 +36,48 @@ class SequentialTest:
     readings: list[Reading] = field(default_factory=list)
     _tolerances: dict[str | None, SequentialTolerance] = field(default_factory=dict)
     _columns: dict[str | None, list[Reading]] = field(default_factory=dict)
-    _looked: int = 0
-    _next_look: float = 0
+    _analysed: int = 0
+    _next_analysis: float = 0
     _next_audit: float = 0
 
     def add(self, readings: Iterable[Reading]) -> None:
         self.readings += readings
-        # Replies in flight will follow, so stop only on a look that the audit takes too.
-        ends = looks(len(self.readings), after=self._looked)
-        if self.stop or not ends or ends[-1] < self._next_look:
+        # Replies in flight will follow, so stop only at a size that the final audit analyses too.
+        sizes = interim_sizes(len(self.readings), after=self._analysed)
+        if self.stop or not sizes or sizes[-1] < self._next_analysis:
             return
-        hints = [self._hint(name, ends[-1]) for name in self.space.targeted_parts]
-        self._looked, passes = ends[-1], bool(hints) and all(hints)
-        if (passes and self._looked >= self._next_audit) or set(hints) - {None, Stop.WITHIN}:
+        replies = sizes[-1]
+        hints = [self._interim_analysis(name, replies) for name in self.space.targeted_parts]
+        self._analysed = replies
+        all_pass = bool(hints) and all(hint is Stop.WITHIN for hint in hints)
+        one_fails = any(hint not in (None, Stop.WITHIN) for hint in hints)
+        if one_fails or (all_pass and replies >= self._next_audit):
             parts = audit_parts(self.space, self.readings, self.rules, self.read_value)
             self.stop = stop_of([audit for audit, _ in parts])
-            self._next_audit = _PATIENCE * self._looked
+            self._next_audit = _PATIENCE * replies
 
-    def _hint(self, name: str | None, replies: int) -> Stop | None:
+    def _interim_analysis(self, name: str | None, replies: int) -> Stop | None:
         """What the audit of one part's first replies would say, if it found no fault."""
-        part, rules = self.space.targeted_parts[name], rules_by_part(self.space, self.rules)[name]
+        rules = rules_by_part(self.space, self.rules)[name]
         column = self._columns.setdefault(name, [])
         column += self.space.column(name, self.readings[len(column) : replies], self.read_value)
-        layout = Layout.of(column)
+        part, layout = self.space.targeted_parts[name].narrowed(Layout.of(column))
         stream = Stream.of(layout, part)
-        if (lost := too_many_lost(Tally.of_layout(layout), rules)) or not len(stream):
-            return lost
+        too_lossy = too_many_lost(Tally.of_layout(layout), rules)
+        if too_lossy or not len(stream):
+            return too_lossy
         if rules.tolerance is None:
-            return Stop.BIASED if anytime_pvalue(part, column) <= rules.alpha else None
-        test = self._tolerances.setdefault(name, SequentialTolerance(rules.tolerance, rules.alpha))
-        look = Look(part, layout, stream, rules)
-        stop = look.shown(look.shares(test, after=self._looked)).stop
-        # The further a pass is, the longer until the next look is worth its time.
-        reach = (max(view.distance for view in look.views) + len(stream) ** -0.5) / rules.tolerance
-        self._next_look = replies * min(_LONGEST_WAIT, reach) if replies >= LEAST_REPLIES else 0
-        early = (
-            len(stream) < max(LEAST_DRAWS, self.space.least_draws) or replies < rules.least_replies
-        )
-        return None if stop is Stop.WITHIN and early else stop
+            return Stop.BIASED if anytime_pvalue_of(part, stream) <= rules.alpha else None
+
+        if name not in self._tolerances:
+            self._tolerances[name] = SequentialTolerance(rules.tolerance, rules.alpha)
+        test = EquivalenceTest(part, layout, stream, rules)
+        stop = test.decide(test.decide_outcomes(self._tolerances[name], self._analysed)).stop
+        # The further off a pass is, the longer the next analysis can wait.
+        growth = (test.greatest_estimate + len(stream) ** -0.5) / rules.tolerance
+        if replies >= LEAST_REPLIES:
+            self._next_analysis = replies * min(_LONGEST_WAIT, growth)
+        too_few_draws = len(stream) < max(LEAST_DRAWS, self.space.least_draws)
+        if stop is Stop.WITHIN and (too_few_draws or replies < rules.least_replies):
+            return None
+        return stop

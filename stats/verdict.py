@@ -50,7 +50,10 @@ def with_verdict(
 ) -> Audit:
     """The audit with its evidence and verdict. Under `early_stop` the last test decides alone."""
     tally, alpha = audit.tally, audit.alpha
-    tests = [item for item in evidence if isinstance(item, Test)]
+    # An audit holds only data, so its tests lose the functions that make their views.
+    tests = [
+        item.sized_by(None) if item.views else item for item in evidence if isinstance(item, Test)
+    ]
     measures = [item for item in evidence if isinstance(item, Measure)]
     pvalue = min(corrected(tests[-1:] if early_stop else tests).values(), default=None)
     dependent = any(test.dependence for test in rejecting(tests, alpha))

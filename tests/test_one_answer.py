@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from seeded_audits import COIN, fair, sticky, with_favourite
 
-from fairdraw.stats import Integers, Options, audit
+from fairdraw.stats import Integers, Options, Quiz, audit
+from fairdraw.stats.data.sentences import percent
 
 disagrees = pytest.mark.xfail(strict=True, reason="two mechanisms give this figure")
 MILLION, PICKS = Integers(1, 10**6), Integers(1, 355)
@@ -28,6 +29,10 @@ def nearly_always(value, count, seed):
     return [draw if place % 50 == 0 else value for place, draw in enumerate(draws)]
 
 
+def odd_numbers(count):
+    return (2 * rng().integers(0, 500_000, count) + 1).tolist()
+
+
 def write_table(path, draws_by_model):
     with open(path, "w", newline="") as file:
         writer = csv.writer(file)
@@ -38,8 +43,8 @@ def write_table(path, draws_by_model):
 @pytest.mark.parametrize(
     ("space", "draws"),
     [
-        pytest.param(MILLION, (2 * rng().integers(0, 500_000, 700) + 1).tolist(), marks=disagrees),
-        pytest.param(Integers(1, 20), with_favourite(Integers(1, 20), rng(), 600), marks=disagrees),
+        (MILLION, odd_numbers(700)),
+        (Integers(1, 20), with_favourite(Integers(1, 20), rng(), 600)),
         (PICKS, nearly_always(237, 300, 1)),
         (COIN, with_favourite(COIN, rng(), 700, 0.5)),
         (COIN, sticky(COIN, rng(), 700, 0.7)),
@@ -52,7 +57,59 @@ def test_a_target_stated_once_is_the_same_target_for_each_call(space, draws):
     each = audit(lambda call: space, draws, contexts=[{}] * len(draws), tolerance=0.1)
     assert (each.verdict, each.tolerance_verdict) == (once.verdict, once.tolerance_verdict)
     assert each.distance == pytest.approx(once.distance)
-    assert each.distance_over == once.distance_over
+    assert (each.distance_over, each.views) == (once.distance_over, once.views)
+
+
+def test_only_odd_numbers_are_half_off_under_a_fixed_range_and_under_one_that_differs_by_call():
+    draws, highs = odd_numbers(700), [10**6, 10**6 + 10] * 350
+    once = audit(MILLION, draws, tolerance=0.1)
+    each = audit(lambda c: Integers(1, c["high"]), draws, contexts={"high": highs}, tolerance=0.1)
+    for result in (once, each):
+        assert (result.tolerance_verdict, result.distance_over) == ("beyond", "the last digits")
+        assert result.distance == pytest.approx(0.5)
+
+
+def test_a_quiz_whose_key_is_the_longest_in_84_per_cent_is_59_per_cent_off():
+    keys = rng().permutation(list("ABCD") * 250).tolist()
+    other = dict(zip("ABCD", "BCDA", strict=True))
+    longest = [key if number % 25 < 21 else other[key] for number, key in enumerate(keys)]
+    result = audit(Quiz(), keys, contexts={"longest": longest})
+    assert (result.verdict, result.views["outcomes"]["distance"]) == ("biased", 0)
+    assert result.distance == pytest.approx(0.84 - 0.25)
+    assert result.distance_over == "whether the longest option is right"
+
+
+def test_survey_groups_whose_errors_cancel_have_their_mean_distance_overall():
+    """Every chance is in one band, and the groups are off in opposite directions."""
+    asked = np.linspace(0.26, 0.49, 20)
+    errors = np.resize([0.228, -0.228, -0.028, 0.028], 20)
+    groups = rng().integers(20, size=8000)
+    draws = np.where(rng(1).random(8000) < (asked + errors)[groups], "yes", "no")
+    result = audit(
+        lambda c: {"yes": c["p"], "no": 1 - c["p"]}, draws, contexts={"p": asked[groups]}
+    )
+    assert result.views["bands"]["distance"] < 0.02
+    assert result.distance_low < 0.128 < result.distance_high
+    assert result.distance == pytest.approx(0.128, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("space", "draws", "verdict"),
+    [
+        (COIN, fair(COIN, rng(), 1200), "within"),
+        (COIN, sticky(COIN, rng(), 700, 0.7), "beyond"),
+        (PICKS, nearly_always(237, 300, 1), "beyond"),
+        # The estimate over a hundred outcomes is mostly noise here, and shows nothing.
+        (Integers(1, 100), sorted(fair(Integers(1, 100), rng(), 60)), "beyond"),
+    ],
+    ids=["fair", "sticky", "favourite of many", "few draws of many"],
+)
+def test_a_tolerances_finding_quotes_the_one_distance(space, draws, verdict):
+    result = audit(space, draws, tolerance=0.1)
+    [finding] = [text for text in result.findings if text.startswith(verdict.title())]
+    assert f"ver {result.distance_over} " in finding
+    assert f"is {percent(result.distance)} (" in finding
+    assert (result.distance_low > 0.1) == (verdict == "beyond")
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,16 @@
 """What examining a stream yields: tests, measures and the data for plots."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
-from typing import Any, Literal, TypeAlias, TypeVar, cast
+from typing import Any, Literal, Self, TypeAlias, TypeVar, cast
 
 from fairdraw.stats.data.notes import Note
+from fairdraw.stats.data.view import View
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array
+
+MakeViews: TypeAlias = Callable[[], Iterable[View]]
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class Test(_Evidence):
         dependence: A rejection shows that draws depend on their order, their place or one
             another: the null holds for independent draws of any frequencies.
         control: The control's p-value, for the batteries.
+        views: Makes the views that say how large the fault is, if the test rejects. A fault with
+            none can't be shown to be small. The tests in a finished audit no longer have this.
     """
 
     __test__ = False  # tells pytest that this is not a test class
@@ -86,6 +91,10 @@ class Test(_Evidence):
     dependence: bool = False
     control: float | None = None
     guarded: float | None = None
+    views: MakeViews | None = field(default=None, compare=False, repr=False)
+
+    def sized_by(self, views: MakeViews | None) -> Self:
+        return replace(self, views=views)
 
     @property
     def in_verdict(self) -> bool:
@@ -153,6 +162,12 @@ class Bitmap(_Evidence):
 Plot: TypeAlias = Series | Grid | Bitmap
 Evidence: TypeAlias = Test | Measure | Plot
 _Examine = TypeVar("_Examine", bound=Callable[..., Test | Iterator[Evidence]])
+
+
+def sized_by(views: MakeViews | None, evidence: Iterable[Evidence]) -> Iterator[Evidence]:
+    """The evidence, with these `views` on each of its tests."""
+    for item in evidence:
+        yield item.sized_by(views) if isinstance(item, Test) else item
 
 
 def needs_order(examine: _Examine) -> _Examine:

@@ -36,7 +36,7 @@ class Layout:
     targets: Sequence[object] = ()
 
     @cached_property
-    def units(self) -> Array:
+    def clusters(self) -> Array:
         """For each reply, the conversation or pack that it could have gone wrong with, from 0."""
         joined = self.same_chat if self.same_pack is None else self.same_chat | self.same_pack
         return np.cumsum(np.append(0, ~joined[1:]))[: len(joined)]
@@ -46,8 +46,26 @@ class Layout:
         """How many draws each reply lost. One that gave none lost all that it was to hold."""
         owner = np.repeat(np.arange(len(self.lengths)), self.lengths)
         kept = np.bincount(owner[self.usable], minlength=len(self.lengths))
-        due = np.where(self.asked > 0, self.asked, np.median(kept[kept > 0]))
-        return np.where(kept > 0, self.lengths - kept, due)
+        if kept.all():
+            return np.asarray(self.lengths - kept, dtype=float)
+        expected = np.where(self.asked > 0, self.asked, np.median(kept[kept > 0]))
+        return np.where(kept > 0, self.lengths - kept, expected)
+
+    def for_fixed_target(self, variables: Sequence[str]) -> Self:
+        """The replies without their own targets, and without the `variables` that set those."""
+
+        def without_variables(contexts: Sequence[Context]) -> list[Context]:
+            return [
+                {name: text for name, text in context.items() if name not in variables}
+                for context in contexts
+            ]
+
+        return replace(
+            self,
+            targets=(),
+            contexts=without_variables(self.contexts),
+            item_contexts=without_variables(self.item_contexts),
+        )
 
     def head(self, replies: int) -> Self:
         items = int(self.lengths[:replies].sum())

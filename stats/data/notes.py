@@ -33,15 +33,15 @@ class Finding(Kind):
         "About {variety.unseen:share} of further draws would be new"
     )
     WITHIN = (
-        "Within {tolerance:tolerance}: the distance is shown to be less in every view. It could be "
-        "greatest over {over}, where it is {size:size}"
+        "Within {tolerance:tolerance}: the distance is shown to be less in every view. Over "
+        "{size.over} it is {size:size}"
     )
     WITHIN_BY_PROBABILITIES = (
         "Within {tolerance:tolerance}. This pass rests on the probabilities that the model "
         "reported with its {replies:,} replies, which are too few to show it alone. The draws "
         "agree with those probabilities, though a small gap between them could go unseen"
     )
-    BEYOND = "Beyond {tolerance:tolerance}: the distance over {over} is {size:size}"
+    BEYOND = "Beyond {tolerance:tolerance}: the distance over {size.over} is {size:size}"
     RUNS_DIFFER = (
         "The {runs} runs that were joined differ (p = {pvalue:.2g}): the shares of run {run} are "
         "{size:size} from the others'"
@@ -98,11 +98,11 @@ class Undecided(Kind):
     TOO_FEW_DRAWS = "it takes at least {least} draws"
     TOO_FEW_REPLIES = (
         "a reply of many draws can go wrong as a whole, so it takes about {needed:,} replies, "
-        "and there are {units:,}"
+        "and there are {clusters:,}"
     )
     TOO_FEW_PACKS = (
         "the replies in one response can go wrong together, so it takes about {needed:,} packs, "
-        "and there are {units:,}; use a smaller pack"
+        "and there are {clusters:,}; use a smaller pack"
     )
     CONTEXTS_UNTRIED = "trying the contexts takes {least:,} calls"
     UNSIZED_FAULT = "the {test} test found a fault whose size no view can measure"
@@ -113,7 +113,9 @@ class Undecided(Kind):
     LARGE_FAULT = WIDE_FAULT + ", which more draws are unlikely to do"
     LOST = "{share:share} of the draws were lost, and could all have been one answer"
     TOO_SMALL = "even a fair source takes about {needed:,} draws to show that it is within"
-    TOO_NEAR = "the distance over {over} is {size:size}, which is too near to tell at this size"
+    TOO_NEAR = (
+        "the distance over {size.over} is {size:size}, which is too near to tell at this size"
+    )
     RUN_NOT_WITHIN = "run {run} of the {runs} that were joined is not shown to be within it"
 
 

@@ -12,6 +12,8 @@ from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.numerics.arrays import Array
 
+REST = "something rarer"  # the label of the class that pools rare outcomes
+
 
 class Encoding(Protocol):
     """What a stream needs of a space."""
@@ -34,6 +36,7 @@ class Stream:
         contexts: For each name, the text that went with each draw; "" where there was none.
         by_draw: The names of the contexts that go with each draw, and not with its whole reply.
         control: Fair bits from the user, to compare with in place of our own.
+        in_second: If two samples were joined end to end, whether each draw is the second's.
     """
 
     values: Array
@@ -43,6 +46,7 @@ class Stream:
     contexts: Mapping[str, Array] = field(default_factory=dict)
     by_draw: Sequence[str] = ()
     control: Array | None = None
+    in_second: Array | None = None
 
     @classmethod
     def of(cls, layout: Layout, space: Encoding) -> Self:
@@ -81,6 +85,46 @@ class Stream:
             draws = list(zip(draws, compress(layout.targets, usable), strict=True))
         values = space.encode(draws)
         return cls(values, reply, position[usable], depth[usable], contexts | own, tuple(own))
+
+    @classmethod
+    def of_values(cls, values: Array) -> Self:
+        """Encoded draws that each came in a reply of its own, with no break and no context."""
+        index = np.arange(len(values))
+        return cls(values, reply=index, position=np.zeros_like(index), depth=index)
+
+    def joined(self, second: Self, values: Array, by_draw: bool) -> Self:
+        """This sample and then the `second`, with the contexts that both of them have.
+
+        Args:
+            values: The draws of both, as their space joins them.
+            by_draw: The contexts are the other fields of a record. A saved sample doesn't say so.
+        """
+        contexts = {
+            name: np.concatenate([texts, second.contexts[name]])
+            for name, texts in self.contexts.items()
+            if name in second.contexts and texts.any() and second.contexts[name].any()
+        }
+        return type(self)(
+            values,
+            reply=np.concatenate([self.reply, second.reply + len(self.lengths)]),
+            position=np.concatenate([self.position, second.position]),
+            depth=np.concatenate([self.depth, second.depth]),
+            contexts=contexts,
+            by_draw=tuple(contexts) if by_draw else (),
+            in_second=np.arange(len(values)) >= len(self),
+        )
+
+    @property
+    def is_joined(self) -> bool:
+        return self.in_second is not None
+
+    @property
+    def sample_sizes(self) -> list[int]:
+        """The number of draws in the one sample, or in each of two that were joined."""
+        if self.in_second is None:
+            return [len(self)]
+        second = int(np.count_nonzero(self.in_second))
+        return [len(self) - second, second]
 
     def __len__(self) -> int:
         return len(self.reply)
@@ -132,6 +176,27 @@ class Categories:
     bands: Array | None = None
     band_words: Sequence[str] = ()
 
+    @classmethod
+    def observed(cls, codes: Array, labels: Sequence[str], ranges: bool = False) -> Self:
+        """Classes with no target, for which their own shares stand in."""
+        codes = codes.astype(np.int64, copy=False)
+        return cls(codes, np.bincount(codes, minlength=len(labels)) / len(codes), labels, ranges)
+
+    @classmethod
+    def with_chances(cls, codes: Array, chances: Array, labels: Sequence[str]) -> Self:
+        """Classes whose target differs by draw: `chances` has a row for each."""
+        return cls(codes, chances.mean(axis=0), labels, chances=chances)
+
+    @classmethod
+    def of_event(cls, happened: Array, chance: Array, label: str, otherwise: str) -> Self:
+        """Two classes: whether an event happened, which had its own `chance` at each draw."""
+        chances = np.column_stack([chance, 1 - chance])
+        return cls.with_chances((~happened).astype(np.int64), chances, (label, otherwise))
+
+    def as_drawn(self) -> Self:
+        """The same classes, with their own shares in place of the target."""
+        return self.observed(self.codes, self.labels, self.ranges)
+
     @property
     def size(self) -> int:
         return len(self.probabilities)
@@ -173,6 +238,20 @@ class Categories:
             chances=None if self.chances is None else self.chances @ np.eye(len(used))[group],
             bands=None,
         )
+
+    def commonest(self, most: int) -> Self:
+        """At most `most` classes: the commonest are kept apart, and the last pools the rest."""
+        if self.size <= most:
+            return self
+        kept = np.argsort(-self.counts, kind="stable")[: most - 1]
+        new_codes = np.full(self.size, len(kept))
+        new_codes[kept] = np.arange(len(kept))
+        labels = [*(self.labels[index] for index in kept.tolist()), REST]
+        return type(self)(new_codes[self.codes], np.bincount(new_codes, self.probabilities), labels)
+
+    def fewer(self, most: int) -> Self:
+        """At most `most` classes: numbers go into ranges, and other rare outcomes are pooled."""
+        return self.merged(most) if self.ranges else self.commonest(most)
 
     def label_of(self, chosen: Array) -> str:
         """One label for the neighbouring classes that a mask picks."""

@@ -1,14 +1,64 @@
-"""A view: one way to sort a cell's draws into bins, whose counts are compared with the target."""
+"""A view: one way to sort draws into bins, whose counts are compared with a target or a sample."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 from functools import cached_property
+from itertools import product
 from typing import Self
 
 import numpy as np
 
 from fairdraw.stats.data.stream import Categories
 from fairdraw.stats.numerics.arrays import Array
+
+OUTCOMES = "the outcomes"
+OUTCOMES_VIEW = "outcomes"  # the name of the view that every space has
+
+
+class Aspect(Enum):
+    """What a view looks at. Each value completes "the two sources differ in their ..."."""
+
+    FREQUENCIES = "frequencies"
+    REPEATS = "repeats"
+    TRENDS = "trends"
+    CONTEXTS = "responses to context"
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Draws sorted by something that was known before each was drawn, such as its persona.
+
+    Attributes:
+        codes: Each draw's group. If that differs by class, there is a column for each class.
+        labels: A label for each group.
+        subject: The words that go before a label, such as "persona was".
+        ranges: The groups are rising ranges of numbers.
+    """
+
+    codes: Array
+    labels: Sequence[str] = ()
+    subject: str = ""
+    ranges: bool = False
+
+    @property
+    def size(self) -> int:
+        return len(self.labels)
+
+    def words(self, group: int) -> str:
+        """One group in words that follow "where", or "" if it needs none."""
+        return f"{self.subject} {self.labels[group]}".strip()
+
+    def fewer(self, most: int) -> Self:
+        """At most `most` groups: neighbouring ranges are joined, or else the rarest groups."""
+        fewer = Categories.observed(self.codes, self.labels, self.ranges).fewer(most)
+        return replace(self, codes=fewer.codes, labels=fewer.labels)
+
+    def crossed(self, other: "Groups") -> "Groups":
+        """A group for each pair of one of these groups and one of the other's."""
+        pairs = product(range(self.size), range(other.size))
+        labels = [f"{self.words(ours)} and {other.words(theirs)}" for ours, theirs in pairs]
+        return Groups(self.codes * other.size + other.codes, labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,83 +69,122 @@ class View:
     in one group, and its expected count adds up the target's chance of it over the draws.
 
     Attributes:
-        name: Its key in a result's `views`.
-        over: It in words, to follow "the distance over".
-        codes: Each draw's class. With a column for each of `parts`, the worst column counts.
-        chances: Each class's target chance; in a row for each draw, if they differ by draw.
-        groups: Each draw's group; in a column for each class, if that differs by class.
-        parts: For each column of `codes`, the words that complete `over`.
-        comparisons: How many such views it was picked from, for looking the worst.
+        name: The view's key in a result's `views`.
+        over: The view in words that follow "the distance over".
+        classes: Each draw's class, and the target's chance of each class.
+        groups: Each draw's group, unless all the draws are in one.
+        event: What a finding says of a class, whose label goes in the braces; "" to say nothing.
+        parts: For compound draws, the words that complete `over` for each part, such as each pair
+            of cards. The classes then have a column for each part, until `worst_part` picks one.
+        comparisons: How many parts the view was picked from. Its lower bound corrects for that.
+        chances_if_fair: Where earlier draws set each draw's chances, those that a fair source
+            would have met on average.
     """
 
     name: str
     over: str
-    codes: Array
-    chances: Array
-    groups: Array | None = None
+    classes: Categories
+    groups: Groups | None = None
+    aspect: Aspect = Aspect.FREQUENCIES
+    event: str = "{} came up"
     parts: Sequence[str] = ()
     comparisons: int = 1
+    chances_if_fair: Array | None = None
 
-    @classmethod
-    def of(cls, name: str, over: str, classes: Categories, groups: Array | None = None) -> Self:
-        """Under a moving target, each class is counted apart where its chance is high and low."""
-        if groups is None:
-            groups = classes.bands
-        elif classes.chances is not None:
-            groups = 2 * groups[:, None] + (classes.chances > classes.probabilities + 1e-9)
-        return cls(name, over, classes.codes, classes.each, groups)
+    @property
+    def is_outcomes(self) -> bool:
+        return self.name == OUTCOMES_VIEW
+
+    @property
+    def codes(self) -> Array:
+        """Each draw's class."""
+        return self.classes.codes
+
+    @property
+    def chances(self) -> Array:
+        """Each class's target chance; in a row for each draw, if they differ by draw."""
+        return self.classes.each
 
     @cached_property
-    def _starts(self) -> Array:
-        """For each draw, the first bin of its group: in one column, or in one for each class."""
-        groups = np.zeros(len(self.codes), np.int64) if self.groups is None else self.groups
-        return np.asarray(groups.reshape(len(groups), -1) * self.chances.shape[-1])
+    def group_codes(self) -> Array:
+        """For each draw, its group: in one column, or in one for each class."""
+        if self.groups is None:
+            return np.zeros((len(self.codes), 1), dtype=np.int64)
+        return self.groups.codes.reshape(len(self.codes), -1)
+
+    @property
+    def _has_one_target(self) -> bool:
+        """Whether every draw has the same chances, which spares a table of draws by classes."""
+        return self.chances.ndim == 1 and self.group_codes.shape[1] == 1
 
     @cached_property
     def possible_bins(self) -> Array:
         """For each draw, the bin that each class would have put it in."""
-        return np.asarray(self._starts + np.arange(self.chances.shape[-1]))
+        return np.asarray(self.group_codes * self.classes.size + np.arange(self.classes.size))
 
     @cached_property
     def bins(self) -> Array:
         """The bin that each draw fell in."""
-        column = self.codes if self._starts.shape[1] > 1 else 0
-        return np.asarray(self._starts[np.arange(len(self.codes)), column] + self.codes)
+        if self.group_codes.shape[1] == 1:
+            groups = self.group_codes[:, 0]
+        else:
+            groups = self.group_codes[np.arange(len(self.codes)), self.codes]
+        return np.asarray(groups * self.classes.size + self.codes)
+
+    def _sum_by_bin(self, values: Array) -> Array:
+        """Add up, over the draws, some values that are shaped like `chances`."""
+        if self._has_one_target:
+            return np.outer(np.bincount(self.group_codes[:, 0]), values).ravel()
+        by_draw = np.broadcast_to(values, self.possible_bins.shape)
+        return np.bincount(self.possible_bins.ravel(), by_draw.ravel())
 
     @cached_property
     def expected(self) -> Array:
-        if self.chances.ndim == self._starts.shape[1] == 1:
-            sizes = np.bincount(self._starts[:, 0] // len(self.chances))
-            return np.outer(sizes, self.chances).ravel()
-        chances = np.broadcast_to(self.chances, self.possible_bins.shape)
-        return np.bincount(self.possible_bins.ravel(), chances.ravel())
+        """Each bin's expected count, if the draws follow their targets."""
+        return self._sum_by_bin(self.chances)
+
+    @cached_property
+    def variances(self) -> Array:
+        """The variance of each bin's count, if the draws follow their targets."""
+        return self._sum_by_bin(self.chances * (1 - self.chances))
 
     @cached_property
     def observed(self) -> Array:
+        """Each bin's count."""
         return np.bincount(self.bins, minlength=len(self.expected))
 
     @cached_property
     def distance(self) -> float:
+        """The total variation distance between the observed and the expected counts."""
         return float(np.abs(self.observed - self.expected).sum() / (2 * len(self.codes)))
-
-    @cached_property
-    def variances(self) -> Array:
-        """Each bin's variance, if the draws follow their targets."""
-        chances = np.broadcast_to(self.chances, self.possible_bins.shape).ravel()
-        return np.bincount(self.possible_bins.ravel(), chances * (1 - chances))
 
     def chance_of(self, chosen: Array) -> Array:
         """For each draw, the target's chance that it falls in one of the `chosen` bins."""
-        if self.chances.ndim == self._starts.shape[1] == 1:
-            by_group = chosen.reshape(-1, len(self.chances)) @ self.chances
-            return np.asarray(by_group[self._starts[:, 0] // len(self.chances)])
+        if self._has_one_target:
+            by_group = chosen.reshape(-1, self.classes.size) @ self.chances
+            return np.asarray(by_group[self.group_codes[:, 0]])
         return np.asarray((chosen[self.possible_bins] * self.chances).sum(axis=1))
 
-    def worst_part(self) -> Self:
-        """The view of the one column that is furthest from the target."""
+    def worst_part(self, in_second: Array | None = None) -> Self:
+        """The view of the one part that is furthest from the target.
+
+        For two samples, pass whether each draw is the second's, and get the part in which they
+        differ most.
+        """
         if not self.parts:
             return self
-        counts = np.array([(self.codes == code).sum(axis=0) for code in range(len(self.chances))])
-        worst = int(np.abs(counts.T - len(self.codes) * self.chances).sum(axis=1).argmax())
-        over, codes = self.over.format(self.parts[worst]), self.codes[:, worst].astype(np.int64)
-        return replace(self, over=over, codes=codes, parts=(), comparisons=len(self.parts))
+        gaps = np.zeros(len(self.parts))
+        for code in range(self.classes.size):
+            hits = self.codes == code
+            if in_second is None:
+                gaps += np.abs(hits.sum(axis=0) - len(hits) * self.chances[code])
+            else:
+                gaps += np.abs(hits[in_second].mean(axis=0) - hits[~in_second].mean(axis=0))
+        worst = int(gaps.argmax())
+        return replace(
+            self,
+            over=self.over.format(self.parts[worst]),
+            classes=replace(self.classes, codes=self.codes[:, worst].astype(np.int64)),
+            parts=(),
+            comparisons=len(self.parts),
+        )

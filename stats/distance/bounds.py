@@ -4,7 +4,7 @@ That is the total variation distance, which equals the largest excess of any set
 its target mass. So every bound here is a binomial bound on such sets.
 """
 
-import math
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -96,12 +96,22 @@ def greatest_distance(counts: Array, target: Array, tail: float, lost: float = 0
     return float((upper_bound(hits + lost, counts.sum() + lost, tail) - mass).max(initial=0))
 
 
-def fair_distance(target: Array, draws: int) -> float:
-    """The mean estimate of a fair source, from de Moivre's mean deviation of a binomial."""
-    above = np.minimum(np.floor(draws * target) + 1, draws)
-    ways = -special.betaln(above + 1, draws - above + 1) - math.log(draws + 1)
-    odds = special.xlogy(above, target) + special.xlog1py(draws - above, -np.minimum(target, 1))
-    return float((above * (1 - target) * np.exp(ways + odds)).sum() / draws)
+def fair_distance(view: View) -> float:
+    """The mean estimate of a fair source, from de Moivre's mean deviation of a binomial.
+
+    A bin whose chance differs by draw is taken as the binomial with the same mean and variance.
+    """
+    if view.chances_if_fair is not None:
+        view = replace(view, classes=replace(view.classes, chances=view.chances_if_fair))
+    varies = view.variances > 1e-12
+    mean = view.expected[varies]
+    chance = np.maximum(1 - view.variances[varies] / mean, 1e-12)
+    trials = mean / chance
+    above = np.minimum(np.floor(mean) + 1, trials)
+    log_ways = -special.betaln(above + 1, trials - above + 1) - np.log(trials + 1)
+    log_odds = special.xlogy(above, chance) + special.xlog1py(trials - above, -chance)
+    half_deviations = above * (1 - chance) * np.exp(log_ways + log_odds)
+    return round(float(half_deviations.sum() / len(view.codes)), 12)
 
 
 def by_reply(stream: Stream, classes: Categories) -> Array:
@@ -111,12 +121,12 @@ def by_reply(stream: Stream, classes: Categories) -> Array:
     return cross_count(stream.reply, classes.codes, (len(stream.lengths), classes.size))
 
 
-def design_effect(table: Array, chosen: Array, tail: float, due: Array | None = None) -> float:
-    """How many draws are worth one independent draw, for the share of the `chosen` classes.
+def design_effect(table: Array, chosen: Array, tail: float, expected: Array | None = None) -> float:
+    """How many draws say as much as one independent draw, for the share of the `chosen` classes.
 
     It is the variance between replies, the rows of `table`, over a binomial's, widened by Student's
     t where replies are few (Korn and Graubard, 1998). One row shows no such variance, and gives 1.
-    `due` is each reply's target count, if that is not simply in proportion to its length.
+    `expected` is each reply's target count, if that is not simply in proportion to its length.
     """
     if len(table) < 2:
         return 1.0
@@ -125,11 +135,11 @@ def design_effect(table: Array, chosen: Array, tail: float, due: Array | None = 
     share = hits.sum() / total
     if not 0 < share < 1:
         return 1.0
-    if due is not None:
-        hits = hits - due + lengths * due.sum() / total
+    if expected is not None:
+        hits = hits - expected + lengths * expected.sum() / total
     between = ((hits - share * lengths) ** 2).sum() * len(table) / freedom
-    few = (special.stdtrit(freedom, tail) / special.ndtri(tail)) ** 2
-    return float(np.clip(few * between / (total * share * (1 - share)), 1, total / len(table)))
+    widening = (special.stdtrit(freedom, tail) / special.ndtri(tail)) ** 2
+    return float(np.clip(widening * between / (total * share * (1 - share)), 1, total / len(table)))
 
 
 def independent_counts(table: Array, target: Array, tail: float) -> Array:
@@ -140,19 +150,6 @@ def independent_counts(table: Array, target: Array, tail: float) -> Array:
     return np.asarray(counts / design_effect(table, chosen, tail))
 
 
-def distance(table: Array, target: Array, over: str) -> Distance:
-    """The distance of the draws that `by_reply` counted."""
-    counts = independent_counts(table, target, TAIL)
-    figures = (
-        float(np.abs(counts / counts.sum() - target).sum() / 2),
-        least_distance(counts, target, TAIL),
-        greatest_distance(counts, target, TAIL),
-        fair_distance(target, int(table.sum())),
-    )
-    value, low, high, fair = (round(figure, 12) for figure in figures)
-    return Distance(value, low, high, over, fair)
-
-
 def counts_of(view: View, stream: Stream, tail: float) -> tuple[Array, Array]:
     """A view's `independent_counts`, and its target, in the bins that any draw could fall in."""
     effect, used = 1.0, (view.expected > 0) | (view.observed > 0)
@@ -160,8 +157,8 @@ def counts_of(view: View, stream: Stream, tail: float) -> tuple[Array, Array]:
         chosen = view.observed > view.expected
         chosen[view.observed.argmax()] |= not chosen.any()
         table = cross_count(stream.reply, chosen[view.bins], (len(stream.lengths), 2))
-        due = np.bincount(stream.reply, view.chance_of(chosen))
-        effect = design_effect(table, np.array([False, True]), tail, due)
+        expected = np.bincount(stream.reply, view.chance_of(chosen))
+        effect = design_effect(table, np.array([False, True]), tail, expected)
     used |= used.sum() < 2
     return view.observed[used] / effect, view.expected[used] / len(stream)
 
@@ -173,8 +170,8 @@ def greatest_of(view: View, stream: Stream, tail: float, lost: float = 0) -> flo
     Its count then varies only as much as that of the rare classes, which gives a tighter bound.
     """
     counts, target = counts_of(view, stream, tail)
-    worth = counts.sum() / len(stream)
-    bound = greatest_distance(counts, target, tail, lost * worth)
+    effective_share = counts.sum() / len(stream)
+    bound = greatest_distance(counts, target, tail, lost * effective_share)
     rare = np.mean(view.codes != view.chances.argmax(axis=-1))
     if len(counts) == view.chances.shape[-1] or rare > _RARE:
         return bound

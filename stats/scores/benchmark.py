@@ -6,21 +6,20 @@ each draw is only ever held against 19 others, so more draws only narrow its int
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.numerics.seeding import seeded
-from fairdraw.stats.spaces import Distribution, Integers, Options, Space, TargetedSpace
+from fairdraw.stats.spaces import Space
 
 BLOCK, LEAST_BLOCKS = 20, 5
-_BINS = 1000  # equally likely, for real numbers
 _STANDARD_ERRORS, _FAIR_BLOCKS = 2, 100
-_Outcome = tuple[Hashable, float]  # with its probability
+_Outcome = tuple[int, float]  # a class of whole outcomes, with its probability
 
 
 @dataclass(frozen=True)
@@ -89,19 +88,10 @@ def _credit(block: Sequence[_Outcome], likeliest: float) -> float:
     return total
 
 
-def _outcomes(space: Space, draws: Sequence[Any]) -> tuple[list[_Outcome], float]:
+def _outcomes(space: Space, draws: Sequence[Draw]) -> tuple[list[_Outcome], float]:
     """Each draw's whole outcome, and the probability of the space's likeliest."""
-    if isinstance(space, Options):
-        chances = dict(zip(space.options, space.probabilities.tolist(), strict=True))
-        return [(draw, chances[draw]) for draw in draws], max(chances.values())
-    if isinstance(space, Distribution) and space.discrete:
-        bulk = np.arange(space.target.ppf(0.001), space.target.ppf(0.999) + 1)
-        each = space.target.pmf(np.array(draws, dtype=float)).tolist()
-        return list(zip(draws, each, strict=True)), float(space.target.pmf(bulk).max())
-    if isinstance(space, Distribution):
-        bins = np.minimum(space.target.cdf(np.array(draws, dtype=float)) * _BINS, _BINS - 1)
-        return [(place, 1 / _BINS) for place in bins.astype(int).tolist()], 1 / _BINS
-    assert isinstance(space, TargetedSpace)
-    size = space.size if isinstance(space, Integers) else space.equally_likely
-    assert size
-    return [(draw, 1 / size) for draw in draws], 1 / size
+    target = space.targeted
+    assert target is not None
+    whole = target.whole_outcomes(target.encode(draws))
+    outcomes = zip(whole.codes.tolist(), whole.chances[whole.codes].tolist(), strict=True)
+    return list(outcomes), target.greatest_chance

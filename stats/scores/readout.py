@@ -13,7 +13,6 @@ from fairdraw.stats.spaces import Integers, Options, Space
 
 TEMPERATURES = (0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0)
 _WORD_START = " \t\u0120\u2581"  # a space, and the marks that tokenizers write for one
-_MOST_LISTED = 1024
 
 
 class _Found(Kind):
@@ -110,7 +109,7 @@ def read_replies(
     covered = float(chances.sum())
     unexplored = max(0.0, round(1 - sum(chance for _, chance in replies), 9))
 
-    probabilities = dict.fromkeys(map(str, _listed(space) or sorted(draws)), 0.0)
+    probabilities = dict.fromkeys(map(str, space.listed_outcomes or sorted(draws)), 0.0)
     for draw, chance in zip(draws, chances.tolist(), strict=True):
         probabilities[str(draw)] += chance / covered
     classes = space.summary(space.encode(draws))
@@ -126,13 +125,6 @@ def read_replies(
         distance_high=high,
         distance_over=space.summary_name,
     )
-
-
-def _listed(space: Options | Integers) -> Sequence[object]:
-    """Every outcome, unless they are too many."""
-    if isinstance(space, Options):
-        return space.options
-    return range(space.low, space.high + 1) if space.size <= _MOST_LISTED else ()
 
 
 def check_first_tokens(space: Options) -> None:
@@ -151,26 +143,26 @@ def _shared(a: str, b: str) -> str:
 
 
 def _beginning_options(
-    space: Options, tokens: Sequence[tuple[str, float]]
+    options: Sequence[str], tokens: Sequence[tuple[str, float]]
 ) -> tuple[list[int], list[float]]:
     """For each token that begins an option, that option's place and the token's logprob."""
     owners, logprobs = [], []
     for token, logprob in tokens:
         start = token.lstrip(_WORD_START).rstrip().casefold()
-        begun = [o for o in space.options if start and o.casefold().startswith(start)]
+        begun = [o for o in options if start and o.casefold().startswith(start)]
         if len(begun) > 1 and logprob > np.log(0.01):
             raise ValueError(_shared(*begun[:2]))
         if len(begun) == 1 and len(start) >= min(2, len(begun[0].split()[0])) and logprob > -np.inf:
-            owners.append(space.options.index(begun[0]))
+            owners.append(options.index(begun[0]))
             logprobs.append(logprob)
     return owners, logprobs
 
 
 def option_chances(space: Space, tokens: Sequence[tuple[str, float]]) -> list[float]:
     """The probability that the first token begins each option. Other tokens have the rest."""
-    assert isinstance(space, Options)
-    owners, logprobs = _beginning_options(space, tokens)
-    masses = np.bincount(np.array(owners, int), np.exp(logprobs), minlength=len(space.options))
+    options = list(map(str, space.listed_outcomes))
+    owners, logprobs = _beginning_options(options, tokens)
+    masses = np.bincount(np.array(owners, int), np.exp(logprobs), minlength=len(options))
     return list((masses / max(1, masses.sum())).round(6).tolist())
 
 
@@ -188,7 +180,7 @@ def read_out(
     Raises:
         ValueError: If a token with a probability over 1% begins two options.
     """
-    owners, logprobs = _beginning_options(space, tokens)
+    owners, logprobs = _beginning_options(space.options, tokens)
     if not owners:
         return None
 

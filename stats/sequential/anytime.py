@@ -14,17 +14,19 @@ from fairdraw.stats.distance import bounds
 from fairdraw.stats.numerics.arrays import Array, cross_count
 from fairdraw.stats.sequential.probabilities import LEAST_REPLIES
 
-# Each look is 2% after the last. Later ones are rounded, so as to fall at the end of a pack.
+# Each interim analysis is 2% after the last. Later ones are rounded to the end of a pack.
 _STEPS = (math.floor(1.02**power) for power in range(1000))
-_LOOKS = sorted({step if step < 200 else round(step, -1) for step in _STEPS} | {LEAST_REPLIES})
+_INTERIM_SIZES = sorted(
+    {step if step < 200 else round(step, -1) for step in _STEPS} | {LEAST_REPLIES}
+)
 _LEAST_FOR_FUTILITY, _FUTILITY_TAIL = 100, 1e-4
 # The true excesses that the sequential test of `within` bets on, as parts of the tolerance.
 _BETS, _STAKES = np.array([0, 1 / 2, 3 / 4]), np.array([1 / 2, 1 / 4, 1 / 4])
 
 
-def looks(replies: int, after: int = 0) -> list[int]:
-    """The numbers of replies, up to this many, after which a sequential test looks."""
-    return _LOOKS[bisect(_LOOKS, after) : bisect(_LOOKS, replies)]
+def interim_sizes(replies: int, after: int = 0) -> list[int]:
+    """The numbers of replies, up to this many, at which there is an interim analysis."""
+    return _INTERIM_SIZES[bisect(_INTERIM_SIZES, after) : bisect(_INTERIM_SIZES, replies)]
 
 
 def hopeless(lost: float, draws: float, replies: int, tolerance: float) -> bool:
@@ -49,23 +51,25 @@ class SequentialTolerance:
     alpha: float
     verdict: ToleranceVerdict = "undecided"
     futile: bool = False
-    _shown: Array = field(default_factory=lambda: np.array(False))
+    _sets_within: Array = field(default_factory=lambda: np.array(False))
 
     @property
     def stop(self) -> Stop | None:
         reasons = {"within": Stop.WITHIN, "beyond": Stop.BEYOND}
         return reasons.get(self.verdict, Stop.TOO_MANY_LOST if self.futile else None)
 
-    def look(
+    def analyse(
         self, layout: Layout, stream: Stream, classes: Categories, ends: list[int], may_fail: bool
     ) -> None:
-        """Test the first replies, for each rising number of them in `ends`."""
+        """Test the first replies, for each rising number of them in `ends`.
+
+        `may_fail` says that enough replies agree for a verdict of `beyond`.
+        """
         last = np.array(ends, dtype=np.int64) - 1
         draws = np.append(0, np.cumsum(layout.usable))[np.cumsum(layout.lengths)[last]]
-        first_look = np.searchsorted(draws, np.arange(len(stream)), side="right")
-        totals = cross_count(first_look, classes.codes, (len(ends) + 1, classes.size)).cumsum(
-            axis=0
-        )
+        first_analysis = np.searchsorted(draws, np.arange(len(stream)), side="right")
+        new_counts = cross_count(first_analysis, classes.codes, (len(ends) + 1, classes.size))
+        totals = new_counts.cumsum(axis=0)
         losses = layout.lost.cumsum()[last]
         table, target = bounds.by_reply(stream, classes), classes.probabilities
         for counts, n, lost in zip(totals, draws, losses, strict=False):
@@ -78,7 +82,8 @@ class SequentialTolerance:
     ) -> None:
         counts = table.sum(axis=0)
         trials, (hits, mass) = counts.sum() + lost, bounds.tested_sets(counts, target)
-        if (over := hits / trials - mass > self.tolerance).any():
+        over = hits / trials - mass > self.tolerance
+        if over.any():
             against = _log_ratio_beyond(hits[over], trials, mass[over] + self.tolerance)
             factors = np.broadcast_to(bounds.set_corrections(len(target)), over.shape)[over]
             if may_fail and (against >= np.log(2 * factors / self.alpha)).any():
@@ -90,9 +95,11 @@ class SequentialTolerance:
             hits, mass = (hits, mass) if few else bounds.worst_sets(counts, target)
             scale = bounds.independent_counts(table, target, self.alpha).sum() / counts.sum()
             ratios = _log_ratio_within(scale * (hits + lost), scale * trials, mass, self.tolerance)
-            # A set that was once shown to be within stays so, where each look has the same sets.
-            self._shown = (ratios >= -math.log(self.alpha)) | (self._shown if few else False)
-            if self._shown.all():
+            sets_within = ratios >= -math.log(self.alpha)
+            if few:  # each analysis has the same sets, and one that was shown within stays so
+                sets_within |= self._sets_within
+            self._sets_within = sets_within
+            if sets_within.all():
                 self.verdict = "within"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.stream import Categories
-from fairdraw.stats.data.view import View
+from fairdraw.stats.data.view import Groups, View
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.sequential import bets
 from fairdraw.stats.tests.calibration import bands, calibration
@@ -49,4 +49,6 @@ def match_draws(layout: Layout, classes: Categories, alpha: float) -> bool:
     order = np.argsort(-masses, axis=1, kind="stable")
     chances = np.take_along_axis(masses, order, axis=1) / masses.sum(axis=1, keepdims=True)
     ranks = (order == codes[:, None]).argmax(axis=1)
-    return (calibration(View("rank", "", ranks, chances, bands(chances))).pvalue or 0) > alpha
+    by_rank = Categories.with_chances(ranks, chances, ())
+    test = calibration(View("rank", "the ranks", by_rank, Groups(bands(chances))))
+    return (test.pvalue or 0) > alpha

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.data.evidence import Evidence, Test
+from fairdraw.stats.data.evidence import Evidence, Test, sized_by
 from fairdraw.stats.data.odds import labels, listed
 from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.data.stream import Categories, Stream
@@ -104,9 +104,12 @@ class Assignment(TargetedSpace):
     def equally_likely(self) -> int:
         return math.prod(self._radices)
 
-    def views(self, values: Array) -> list[View]:
-        chances = self.categories(values).probabilities
-        return [View("items", "the group that {} goes to", values, chances, parts=self.items)]
+    def extra_views(self, stream: Stream) -> list[View]:
+        return [self._items_view(stream.values), *super().extra_views(stream)]
+
+    def _items_view(self, values: Array) -> View:
+        groups = replace(self.categories(values), codes=values)
+        return View("items", "the group that {} goes to", groups, event="", parts=self.items)
 
     def code(self, stream: Stream) -> Code:
         values, n, g = stream.values, len(self.items), len(self.groups)
@@ -129,14 +132,14 @@ class Assignment(TargetedSpace):
             faults="Uneven assignment",
             family="frequency",
         )
-        yield worst
         chance = sum(size * (size - 1) for size in self._sizes) / (n * (n - 1))
         # Within a draw the items compete for places, which changes Pearson's statistic by `scale`.
         scale, freedom = (g - 1) / (g * (1 - chance)), (n - 1) * (g - 1)
-        due, effects = table.mean(axis=0), worst.effects
-        yield frequency.pearson(
-            "chi_square", table, due, freedom, effects, worst.fault, scale=scale
+        expected = table.mean(axis=0)
+        pearson = frequency.pearson(
+            "chi_square", table, expected, freedom, worst.effects, worst.fault, scale=scale
         )
+        yield from sized_by(lambda: [self._items_view(values).worst_part()], [worst, pearson])
         axes = ("item", list(self.items)), ("group", list(self.groups))
         yield share_grid("Item by group", *axes, table, count, 1 / g)
         yield self._list_half(values)

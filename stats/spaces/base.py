@@ -1,23 +1,26 @@
 """What every space provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from fairdraw.stats.data.evidence import Evidence, Test
+from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.odds import Written
 from fairdraw.stats.data.reading import Draw, Item, Reading
 from fairdraw.stats.data.stream import Categories, Stream
-from fairdraw.stats.data.view import View
+from fairdraw.stats.data.view import OUTCOMES, OUTCOMES_VIEW, View
 from fairdraw.stats.learners.compression import Code
-from fairdraw.stats.numerics.arrays import Array
+from fairdraw.stats.numerics.arrays import Array, value_ids
 from fairdraw.stats.numerics.bits import uniform_bits, weighted_bits
+from fairdraw.stats.views.dependence import DependenceViews
+from fairdraw.stats.views.listing import Views
+from fairdraw.stats.views.values import seen_before
 
 MOST_OUTCOMES = 128  # that a summary of numbers keeps apart
-OUTCOMES = "the outcomes"
 TENTHS = "ten equally likely bins"
 _KINDS: dict[str, type["Space"]] = {}
 
@@ -30,11 +33,17 @@ class Space(Written, ABC):
         room: The tokens that a reply needs for each draw, beyond those of the draw itself.
         read_contexts: The contexts that come out of the reply itself, such as which of a quiz's
             options is the longest. `examine` tests these, and the general tests leave them out.
+        varies_by_call: Each call has a target of its own, which its readings carry.
+        lists_shares: A result lists each outcome's share, with its interval.
+        prepares_readings: `column` must see the readings first, as it does a record's or a game's.
     """
 
     kind: ClassVar[str]
     room: ClassVar[int] = 0
     read_contexts: ClassVar[tuple[str, ...]] = ()
+    varies_by_call: ClassVar[bool] = False
+    lists_shares: ClassVar[bool] = False
+    prepares_readings: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         """Logs store a space by its kind. A subclass that names none is stored as its parent."""
@@ -70,6 +79,64 @@ class Space(Written, ABC):
         seen, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
         return Categories(codes, counts / len(values), [str(value) for value in seen])
 
+    def concatenate(self, first: Array, second: Array) -> Array:
+        """Two samples' encoded draws, as if they had been encoded together."""
+        return np.concatenate([first, second])
+
+    def value_ids(self, values: Array) -> Array:
+        """A small number for each draw, which equal draws and no others share."""
+        return value_ids(values)
+
+    @property
+    def summary_name(self) -> str:
+        """What `summary` sorts draws by."""
+        return OUTCOMES
+
+    def summary(self, values: Array) -> Categories:
+        """The classes that stand for the outcomes. With a target, the draws don't affect them."""
+        return self.categories(values)
+
+    def views(self, stream: Stream, ordered: bool = True) -> Views:
+        """Every view of these draws. A space adds its own through the five methods below."""
+        return Views(self, stream, ordered)
+
+    def outcomes(self, values: Array) -> View:
+        """The view of the outcomes, which gives a cell's distance unless another shows more."""
+        view = View(OUTCOMES_VIEW, self.summary_name, self.summary(values))
+        if self.summary_name == OUTCOMES or view.classes.ranges:
+            return view
+        return replace(view, event=f"{self.summary_name} was {{}}")
+
+    def pooled_outcomes(self, values: Array) -> View:
+        """The view of the outcomes for two samples together, whose shares replace the target."""
+        view = self.outcomes(values)
+        return replace(view, classes=view.classes.as_drawn())
+
+    def extra_views(self, stream: Stream) -> list[View]:
+        """The views of what `summary` hides, such as a compound draw's parts. A pass needs them."""
+        return []
+
+    def finer_views(self, stream: Stream) -> list[View]:
+        """More such views, which count only where a fault or a difference is found in them."""
+        return []
+
+    def dependence_views(self, stream: Stream, outcomes: View) -> list[DependenceViews]:
+        """The makers of the views by order and by context: one for each way to class the draws."""
+        words = OUTCOMES if outcomes.classes.ranges else self.summary_name
+        contexts = {k: v for k, v in stream.contexts.items() if k not in self.read_contexts}
+        return [DependenceViews(replace(stream, contexts=contexts), outcomes.classes, words)]
+
+    def examine_dependence(
+        self, stream: Stream, examine: Callable[[Categories], Iterable[Evidence]]
+    ) -> Iterable[Evidence]:
+        """Run some tests of order or context on the classes that suit this space."""
+        return examine(self.categories(stream.values))
+
+    @property
+    def targeted(self) -> "TargetedSpace | None":
+        """This space if it states each outcome's probability, and otherwise None."""
+        return None
+
     @property
     def certain(self) -> bool:
         """Whether only one outcome is allowed, so that no bits are promised."""
@@ -84,9 +151,28 @@ class Space(Written, ABC):
         """The space of one call, given its context."""
         return self
 
+    def common_target(self, targets: Sequence[Any]) -> "TargetedSpace | None":
+        """The one target of all these calls, if targets may differ by call but these don't."""
+        return None
+
+    def narrowed(self, layout: Layout) -> tuple["Self | TargetedSpace", Layout]:
+        """The space to audit these replies in, and the replies as that space takes them.
+
+        A target that was given anew for each call is audited just as if it were stated once.
+        """
+        target = self.common_target(layout.targets)
+        if target is None:
+            return self, layout
+        return target, layout.for_fixed_target(self.variables)
+
+    @property
+    def comparison_space(self) -> "Space":
+        """The space in which two samples of this one are compared."""
+        return self
+
     @property
     def loosely(self) -> "Space":
-        """A fixed space that tells what every call's replies look like."""
+        """The space to parse replies with when the call's own target is unknown."""
         return self
 
     @property
@@ -96,7 +182,7 @@ class Space(Written, ABC):
 
     @property
     def targeted_parts(self) -> Mapping[str | None, "TargetedSpace"]:
-        return {name: s for name, s in self.parts.items() if isinstance(s, TargetedSpace)}
+        return {name: part.targeted for name, part in self.parts.items() if part.targeted}
 
     def column(
         self, part: str | None, readings: Sequence[Reading], read: Callable[["Space", Any], Item]
@@ -112,6 +198,11 @@ class Space(Written, ABC):
     def least_draws(self) -> int:
         """The fewest draws that allow a verdict, if this space needs more than the usual 20."""
         return 0
+
+    @property
+    def listed_outcomes(self) -> Sequence[object]:
+        """Every outcome, if they are few and simple enough to list; otherwise none."""
+        return ()
 
     def battery_integers(self, values: Array) -> Array | None:
         """What Karanjai et al. would give the nine-test battery, if not bytes of `bits`."""
@@ -137,17 +228,48 @@ class TargetedSpace(Space):
     """A space that also states each outcome's probability, so that draws can be scored."""
 
     @property
-    def summary_name(self) -> str:
-        """What `summary` sorts draws by."""
-        return OUTCOMES
+    def targeted(self) -> "TargetedSpace":
+        return self
 
-    def summary(self, values: Array) -> Categories:
-        """The classes that a distance is taken over. They never depend on the draws."""
-        return self.categories(values)
+    def extra_views(self, stream: Stream) -> list[View]:
+        """Whether each draw is a repeat, where `summary` lumps equally likely outcomes together.
 
-    def views(self, values: Array) -> list[View]:
-        """The views that `summary` alone would miss, such as those of a compound draw's parts."""
-        return []
+        Of two samples, the second would have seen all of the first's values. They are compared on
+        their whole values instead.
+        """
+        lumps = self.summary_name != OUTCOMES
+        if not (lumps and self.equally_likely and len(stream)) or stream.is_joined:
+            return []
+        is_new = np.zeros(len(stream), dtype=bool)
+        is_new[np.unique(self.value_ids(stream.values), return_index=True)[1]] = True
+        chance_of_each = 1 / self.equally_likely
+        values_seen = is_new.cumsum() - is_new
+        return [seen_before(~is_new, values_seen * chance_of_each, chance_of_each)]
+
+    def whole_outcomes(self, values: Array) -> View:
+        """The finest view, with a class for each outcome. Those never drawn may have none."""
+        if self.equally_likely is None:
+            classes = self.categories(values)
+        else:
+            drawn, codes = np.unique(self.value_ids(values), return_inverse=True)
+            classes = Categories(codes, np.full(len(drawn), 1 / self.equally_likely), ())
+        return View("whole_outcomes", "whole outcomes", classes)
+
+    @property
+    def greatest_chance(self) -> float:
+        """The chance of the likeliest class that `whole_outcomes` could have."""
+        if self.equally_likely is None:
+            return float(self.categories(self.encode([])).probabilities.max())
+        return 1 / self.equally_likely
+
+    @property
+    def rare_option(self) -> tuple[str, float] | None:
+        """The rarest option that can come up, and its chance, if some others are likelier."""
+        return None
+
+    def example_values(self, targets: Sequence[Any] = ()) -> Array:
+        """Encoded draws to size a run by. A fixed target's classes need none."""
+        return self.encode([])
 
     @property
     def equally_likely(self) -> int | None:

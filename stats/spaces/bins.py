@@ -16,7 +16,7 @@ from fairdraw.stats.spaces.options import Options
 
 @dataclass(frozen=True)
 class Bins(Options):
-    """A number that is judged by its bin alone. Each bin runs from one edge up to the next."""
+    """A number that is audited by its bin alone. Each bin runs from one edge up to the next."""
 
     options: Sequence[str] = field(init=False, repr=False, default=())
     bins: Sequence[float] = ()

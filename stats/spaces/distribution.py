@@ -9,24 +9,28 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.data.evidence import Evidence, Measure
+from fairdraw.stats.data.evidence import Evidence, Measure, sized_by
 from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.data.stream import Categories, Stream, span
+from fairdraw.stats.data.view import View
 from fairdraw.stats.learners.compression import Code, categorical_code, range_learners
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.spaces.base import MOST_OUTCOMES, TENTHS, TargetedSpace
 from fairdraw.stats.spaces.distribution_words import describe
 from fairdraw.stats.tests import evenness, fit, frequency, order, within_reply
 from fairdraw.stats.tests.rounding import LEAST_MASS, Cells, Rounding, decimals_to_show
+from fairdraw.stats.views.dependence import DependenceViews
+from fairdraw.stats.views.values import fine_ranges, pooled_ranges
 
 _BINS = 256
+_WHOLE_BINS = 1000  # equally likely ones, which stand for the whole outcomes of a real number
 
 
 @dataclass(frozen=True)
 class Distribution(TargetedSpace):
     """A number from the `scipy.stats` distribution `name`, with `params` in scipy's order.
 
-    Each draw is judged at the precision that it was written in, so rounding is no bias.
+    Each draw is audited at the precision that it was written in, so rounding is no bias.
     """
 
     name: str = "uniform"
@@ -177,6 +181,30 @@ class Distribution(TargetedSpace):
             return self._bins(values, np.arange(low, high), 1)
         return self._bins(values, np.unique(self.target.ppf(np.arange(1, 10) / 10)), self.discrete)
 
+    def pooled_outcomes(self, values: Array) -> View:
+        return pooled_ranges(
+            values, lambda value: f"{value:.0f}" if self.discrete else f"{value:.6g}"
+        )
+
+    def finer_views(self, stream: Stream) -> list[View]:
+        return [] if self._few_outcomes else [fine_ranges(self.categories(stream.values))]
+
+    def whole_outcomes(self, values: Array) -> View:
+        if self.discrete:
+            drawn, codes = np.unique(values, return_inverse=True)
+            classes = Categories(codes, self.target.pmf(drawn), ())
+        else:
+            codes = np.minimum(self.target.cdf(values) * _WHOLE_BINS, _WHOLE_BINS - 1)
+            classes = Categories(codes.astype(np.int64), np.full(_WHOLE_BINS, 1 / _WHOLE_BINS), ())
+        return View("whole_outcomes", "whole outcomes", classes)
+
+    @cached_property
+    def greatest_chance(self) -> float:
+        if not self.discrete:
+            return 1 / _WHOLE_BINS
+        bulk = np.arange(self.target.ppf(0.001), self.target.ppf(0.999) + 1)
+        return float(self.target.pmf(bulk).max())
+
     def code(self, stream: Stream) -> Code:
         bins = self.categories(stream.values)
         return categorical_code(stream, bins, *range_learners(stream, bins.merged(8)))
@@ -185,30 +213,43 @@ class Distribution(TargetedSpace):
         values = stream.values
         cells, bins = self._cells(values), self.categories(values)
         greatest = float(bins.probabilities.max())
-        yield fit.centre(bins)
-        yield fit.spread(bins, values, self._moments[1])
-        yield fit.missing_tails(cells)
-        yield fit.outliers(cells, values)
-        yield evenness.too_even(self.summary(values), self.summary_name)
-        yield from fit.kolmogorov_smirnov(cells.levels)
+        summary = self.summary(values)
+        order_views = DependenceViews(stream, summary)
+
+        def shape_views() -> list[View]:
+            return [self.outcomes(values) if self._few_outcomes else fine_ranges(bins)]
+
+        # Ranges would hide a fault in the far tails or of single values, so they can't size one.
+        value_views = shape_views if self._few_outcomes else None
+        yield fit.centre(bins).sized_by(shape_views)
+        yield fit.spread(bins, values, self._moments[1]).sized_by(shape_views)
+        yield fit.missing_tails(cells).sized_by(value_views)
+        yield fit.outliers(cells, values).sized_by(value_views)
+        yield evenness.too_even(summary, self.summary_name)
+        poor_fit, close_fit = fit.kolmogorov_smirnov(cells.levels)
+        yield poor_fit.sized_by(shape_views)
+        yield close_fit
         yield Measure("wasserstein", self._wasserstein(values))
         yield Measure("mean", float(values.mean()))
         yield Measure("standard_deviation", float(values.std()))
-        yield frequency.chi_square(bins.merged(int(np.clip(len(values) // 10, 4, 16))))
-        yield fit.favourite(cells)
+        ranges = bins.merged(int(np.clip(len(values) // 10, 4, 16)))
+        yield frequency.chi_square(ranges).sized_by(shape_views)
+        yield fit.favourite(cells).sized_by(value_views)
         precision = cells.measure()
         if not self.discrete:
             yield fit.last_digit(self._rounding, values)
-            yield (cut := fit.truncation(self._rounding, values))
+            cut = fit.truncation(self._rounding, values)
+            yield cut
             if cut.pvalue is not None and cut.pvalue < 0.01:  # they were not rounded, then
                 precision = replace(precision, finding=None)
         yield precision
         yield frequency.frequency_plot(bins.merged(20), "value")
         yield from frequency.entropies(cells.counts)
-        yield order.repeats(stream, bins.codes, bins.probabilities, "draw's bin")
-        yield order.serial_correlation(stream, cells.levels)
-        yield order.loop(stream, bins.codes, greatest)
-        yield from order.examine_order(stream, bins)
+        repeats = order.repeats(stream, bins.codes, bins.probabilities, "draw's bin")
+        yield repeats.sized_by(order_views.of_repeats)
+        yield order.serial_correlation(stream, cells.levels).sized_by(order_views.by_earlier_draws)
+        yield order.loop(stream, bins.codes, greatest, order_views)
+        yield from sized_by(order_views.by_earlier_draws, order.examine_order(stream, bins))
         yield from within_reply.examine_replies(stream, bins, bins.codes, greatest)
         yield evenness.block_sums(bins)
 

@@ -47,6 +47,7 @@ class Game(Options):
     game: str = "rock_paper_scissors"
 
     kind = "game"
+    prepares_readings = True
 
     def __post_init__(self) -> None:
         if self.game not in GAMES:
@@ -142,7 +143,7 @@ class Game(Options):
             classes = Categories(switched, np.array([stays, 1 - stays]), ("staying", "switching"))
             alone = Stream(switched, np.arange(len(at)), 0 * at, 0 * at, {LAST_RESULT: results[at]})
             for item in examine_context(alone, classes):
-                fault = "Stays or switches by the last result"
-                yield (
-                    replace(item, name="switching", fault=fault) if isinstance(item, Test) else item
-                )
+                if isinstance(item, Test):  # its views leave out some rounds, so can't size it
+                    fault = "Stays or switches by the last result"
+                    item = replace(item, name="switching", fault=fault, views=None)
+                yield item

@@ -8,9 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.data.evidence import Amount, Evidence, Measure, Share, Test, needs_order
+from fairdraw.stats.data.evidence import (
+    Amount,
+    Evidence,
+    MakeViews,
+    Measure,
+    Share,
+    Test,
+    needs_order,
+    sized_by,
+)
 from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.data.stream import Categories, Stream, span
+from fairdraw.stats.data.view import View
 from fairdraw.stats.learners.compression import (
     Code,
     class_learner,
@@ -24,8 +34,11 @@ from fairdraw.stats.spaces.base import MOST_OUTCOMES, TENTHS, TargetedSpace
 from fairdraw.stats.tests import evenness, frequency, order, within_reply
 from fairdraw.stats.tests.counting import share_test
 from fairdraw.stats.tests.repetition import recurrence
+from fairdraw.stats.views.dependence import DependenceViews
+from fairdraw.stats.views.values import fine_ranges, last_digit, pooled_ranges
 
 _MOST_CLASSES = 256
+_MOST_LISTED = 1024
 _LIMIT = 10**80
 
 
@@ -96,11 +109,33 @@ class Integers(TargetedSpace):
         return self._bins(values, _MOST_CLASSES if self.size <= _MOST_CLASSES else 50)
 
     @property
+    def _is_wide(self) -> bool:
+        """Whether there are too many values for `summary` to keep apart."""
+        return self.size > MOST_OUTCOMES
+
+    @property
+    def listed_outcomes(self) -> Sequence[int]:
+        return range(self.low, self.high + 1) if self.size <= _MOST_LISTED else ()
+
+    @property
     def summary_name(self) -> str:
-        return super().summary_name if self.size <= MOST_OUTCOMES else TENTHS
+        return TENTHS if self._is_wide else super().summary_name
 
     def summary(self, values: Array) -> Categories:
-        return self._bins(values, self.size if self.size <= MOST_OUTCOMES else 10)
+        return self._bins(values, 10 if self._is_wide else self.size)
+
+    def pooled_outcomes(self, values: Array) -> View:
+        return pooled_ranges(values, lambda value: str(self.low + value))
+
+    def extra_views(self, stream: Stream) -> list[View]:
+        if not self._is_wide:
+            return []
+        return [last_digit(self.last_digits(stream.values)), *super().extra_views(stream)]
+
+    def finer_views(self, stream: Stream) -> list[View]:
+        if self._is_wide:
+            return [fine_ranges(self.categories(stream.values))]
+        return [last_digit(self.last_digits(stream.values))] if self.size > 10 else []
 
     @property
     def equally_likely(self) -> int:
@@ -139,26 +174,41 @@ class Integers(TargetedSpace):
     def examine(self, stream: Stream) -> Iterator[Evidence]:
         values, chance = stream.values, 1 / self.size
         ids, classes = value_ids(values), self.categories(values)
-        yield from self._examine_values(values)
+        summary = self.summary(values)
+        order_views = DependenceViews(stream, summary)
+
+        def share_views() -> list[View]:
+            return [fine_ranges(classes) if self._is_wide else self.outcomes(values)]
+
+        yield from self._examine_values(values, share_views)
         yield frequency.frequency_plot(classes, "value")
         if self.size > 10:
             tenths, digits = self._bins(values, 10), self.last_digits(values)
-            yield frequency.binomial(tenths, "range_part", "range")
-            yield frequency.chi_square(tenths, "range", "range")
-            yield frequency.binomial(digits, "last_digit", "digits")
-            yield frequency.chi_square(digits, "last_digits", "digits")
-        yield order.repeats(stream, ids, np.array([chance]))
+            yield frequency.binomial(tenths, "range_part", "range").sized_by(share_views)
+            yield frequency.chi_square(tenths, "range", "range").sized_by(share_views)
+            of_digits = (
+                frequency.binomial(digits, "last_digit", "digits"),
+                frequency.chi_square(digits, "last_digits", "digits"),
+            )
+            yield from sized_by(lambda: [last_digit(digits)], of_digits)
+        yield order.repeats(stream, ids, np.array([chance])).sized_by(order_views.of_repeats)
         yield self._steps(stream)
-        yield order.serial_correlation(stream, (values / self.size).astype(float))
-        yield order.loop(stream, ids, chance)
-        yield from order.examine_order(stream, classes)
+        correlation = order.serial_correlation(stream, (values / self.size).astype(float))
+        yield correlation.sized_by(order_views.by_earlier_draws)
+        yield order.loop(stream, ids, chance, order_views)
+        yield from sized_by(order_views.by_earlier_draws, order.examine_order(stream, classes))
         yield from within_reply.examine_replies(stream, classes, ids, chance)
         yield evenness.block_sums(classes)
-        yield evenness.too_even(self.summary(values), self.summary_name)
+        yield evenness.too_even(summary, self.summary_name)
         if stream.many_per_reply:
-            yield within_reply.repeats_in_reply(stream, ids, chance)
+            repeats = within_reply.repeats_in_reply(stream, ids, chance)
+            yield self._sized_if_favourites(repeats, share_views)
 
-    def _examine_values(self, values: Array) -> Iterator[Evidence]:
+    def _sized_if_favourites(self, test: Test, share_views: MakeViews) -> Test:
+        """Too many repeats are a fault of the shares, whose size shows only in a narrow range."""
+        return test if test.dependence or self._is_wide else test.sized_by(share_views)
+
+    def _examine_values(self, values: Array, share_views: MakeViews) -> Iterator[Evidence]:
         """Favourite and missing values, working from the values seen: the range may be vast."""
         seen, counts = self._tally(values)
         total, chance, taken = len(values), 1 / self.size, set(seen)
@@ -174,19 +224,20 @@ class Integers(TargetedSpace):
             faults=("Avoided value", "Favourite value"),
             comparisons=float(self.size),
             family="frequency",
-        )
+        ).sized_by(share_views)
         top = np.argsort(-counts, kind="stable")[:5]
         favourites = {str(seen[i]): int(counts[i]) for i in top}
         shares = [Share("favourite", value, n, total, chance) for value, n in favourites.items()]
         # Values never seen add the same to the statistic whether taken one by one or together.
         expected = total * chance * np.append(np.ones(len(seen)), float(self.size - len(seen)))
         freedom = float(self.size - 1)
-        yield frequency.pearson("chi_square", np.append(counts, 0), expected, freedom, shares)
+        pearson = frequency.pearson("chi_square", np.append(counts, 0), expected, freedom, shares)
+        yield pearson.sized_by(share_views)
         test = recurrence("distinct", values, chance, "values", fewer="Values spread too evenly")
         if missing and total >= self.size:
             absent = Amount("missing", str(missing[0]), self.size - len(seen), trials=self.size)
             test = replace(test, effects=[*test.effects, absent])
-        yield test
+        yield self._sized_if_favourites(test, share_views)
         yield Measure("favourites", favourites)
         yield Measure("missing", {"count": self.size - len(seen), "first": missing})
         yield from frequency.entropies(counts)

@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.data.evidence import Evidence
+from fairdraw.stats.data.evidence import Evidence, sized_by
 from fairdraw.stats.data.odds import Odds
 from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.data.view import OUTCOMES
 from fairdraw.stats.learners.compression import Code, categorical_code, step_learner
 from fairdraw.stats.numerics.arrays import Array
-from fairdraw.stats.spaces.base import OUTCOMES, TargetedSpace
+from fairdraw.stats.spaces.base import TargetedSpace
 from fairdraw.stats.tests import evenness, frequency, order, within_reply
 from fairdraw.stats.tests.recency import examine_recency
+from fairdraw.stats.views.dependence import DependenceViews
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Options(Odds, TargetedSpace):
     """
 
     kind = "options"
+    lists_shares = True
 
     @property
     def probabilities(self) -> Array:
@@ -39,6 +42,18 @@ class Options(Odds, TargetedSpace):
     def keys(self) -> Sequence[str]:
         """How a user names each option, to give another field's odds for it."""
         return self.options
+
+    @property
+    def listed_outcomes(self) -> Sequence[str]:
+        return self.options
+
+    @property
+    def rare_option(self) -> tuple[str, float] | None:
+        if np.ptp(self.probabilities) <= 1e-12:
+            return None
+        pairs = zip(self.probabilities.tolist(), self.options, strict=True)
+        chance, option = min((chance, option) for chance, option in pairs if chance)
+        return option, chance
 
     def place(self, draw: Any) -> int:
         return self.options.index(draw)
@@ -65,7 +80,8 @@ class Options(Odds, TargetedSpace):
 
     def examine(self, stream: Stream) -> Iterator[Evidence]:
         options = self.categories(stream.values)
-        yield from frequency.examine_frequency(options, "option")
+        of_shares = frequency.examine_frequency(options, "option")
+        yield from sized_by(lambda: [self.outcomes(stream.values)], of_shares)
         yield from examine_sequence(stream, options)
         if options.size == 2:
             yield from examine_recency(stream, options)
@@ -76,9 +92,10 @@ class Options(Odds, TargetedSpace):
 def examine_sequence(stream: Stream, options: Categories) -> Iterator[Evidence]:
     """Whether draws among a few options are independent of one another."""
     greatest = float(options.probabilities.max())
-    yield order.repeats(stream, options.codes, options.probabilities)
-    yield from order.examine_order(stream, options)
-    yield order.loop(stream, options.codes, greatest)
+    views = DependenceViews(stream, options)
+    yield order.repeats(stream, options.codes, options.probabilities).sized_by(views.of_repeats)
+    yield from sized_by(views.by_earlier_draws, order.examine_order(stream, options))
+    yield order.loop(stream, options.codes, greatest, views)
     yield from within_reply.examine_replies(stream, options, options.codes, greatest)
     yield evenness.block_sums(options)
     yield evenness.too_even(options, OUTCOMES)

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -12,29 +13,32 @@ from scipy import special
 from fairdraw.stats.data.evidence import Evidence, Test
 from fairdraw.stats.data.reading import Draw, Item, Reading
 from fairdraw.stats.data.stream import Categories, Stream
-from fairdraw.stats.data.view import View
+from fairdraw.stats.data.view import OUTCOMES, OUTCOMES_VIEW, View
 from fairdraw.stats.learners.compression import Code, Learner, code_lengths, sequence_learners
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.spaces import places
 from fairdraw.stats.spaces.base import Space, TargetedSpace
 from fairdraw.stats.spaces.bins import Bins
 from fairdraw.stats.spaces.integers import Integers
-from fairdraw.stats.spaces.labels import LABELS, finer, labels_in
 from fairdraw.stats.spaces.options import Options, examine_sequence
+from fairdraw.stats.spaces.per_call_views import LABELS, extra_views, recurring_labels
 from fairdraw.stats.tests import calibration
+from fairdraw.stats.views.dependence import QUARTERS, DependenceViews
 
 Target: TypeAlias = Options | Integers
 OfContext: TypeAlias = Callable[[Any], Target | Mapping[Any, float]]
 
 
 class PerCall(TargetedSpace):
-    """Each call has a target of its own, and its draw is judged against that one.
+    """Each call has a target of its own, and its draw is audited against that one.
 
     The tests see a draw as its place among its call's outcomes, with each place's chance. A
     subclass says where the targets come from, and has a `loosely` that is a fixed space.
     """
 
     separator = ", "
+    varies_by_call = True
+    lists_shares = True
 
     @abstractmethod
     def at(self, context: Any) -> Target:
@@ -44,6 +48,15 @@ class PerCall(TargetedSpace):
     def examples(self) -> tuple[Target, ...]:
         """Targets to size a run by, if no calls' contexts are known."""
         return ()
+
+    def example_values(self, targets: Sequence[Any] = ()) -> Array:
+        """A draw for each of some calls' targets."""
+        return self.encode([(first_outcome(target), target) for target in targets or self.examples])
+
+    def common_target(self, targets: Sequence[Any]) -> Target | None:
+        if targets and all(target == targets[0] for target in targets):
+            return cast(Target, targets[0])
+        return None
 
     def contains(self, draw: object) -> bool:
         return self.loosely.contains(draw)
@@ -71,6 +84,15 @@ class PerCall(TargetedSpace):
         """Each of `draws` is a pair of a draw and its target."""
         return places.encoded(draws, self.strata([target for _, target in draws]))
 
+    def concatenate(self, first: Array, second: Array) -> Array:
+        """The places and strata depend on every call's target, so both are encoded anew."""
+        pairs = (zip(own["draw"], own["target"], strict=True) for own in (first, second))
+        return self.encode(list(chain.from_iterable(pairs)))
+
+    def value_ids(self, values: Array) -> Array:
+        """A value means something else in each call's list, so draws are equal by their places."""
+        return np.asarray(values["place"])
+
     def strata(self, targets: Sequence[Target]) -> Sequence[str] | None:
         """Words for groups of targets whose errors must not cancel, besides their chances."""
         return None
@@ -97,8 +119,51 @@ class PerCall(TargetedSpace):
             dict(zip(classes.labels, classes.counts.tolist(), strict=True)) if len(values) else {}
         )
 
-    def views(self, values: Array) -> list[View]:
-        return [View.of(*each) for each in finer(values)]
+    def outcomes(self, values: Array) -> View:
+        """The places for each target if targets recur, or else in bands of their chance."""
+        groups = places.by_target(values) or places.by_band(values)
+        return View(OUTCOMES_VIEW, OUTCOMES, self.summary(values), groups)
+
+    def pooled_outcomes(self, values: Array) -> View:
+        classes = self.summary(values).as_drawn()
+        return View(OUTCOMES_VIEW, OUTCOMES, classes, places.like_odds(values))
+
+    def _bands_beside(self, values: Array, outcomes: View) -> View | None:
+        """The view by bands, if the outcomes are kept apart more finely than that.
+
+        Errors can cancel in a band, but one that many targets share shows sooner there.
+        """
+        over = f"{OUTCOMES}, in bands of their chance"
+        view = View("bands", over, outcomes.classes, places.by_band(values))
+        is_coarser = np.count_nonzero(view.expected) < np.count_nonzero(outcomes.expected)
+        return view if is_coarser else None
+
+    def extra_views(self, stream: Stream) -> list[View]:
+        if stream.is_joined:  # the second sample would have seen all of the first's values
+            return list(extra_views(stream.values, with_repeats=False))
+        views = list(extra_views(stream.values))
+        bands = self._bands_beside(stream.values, self.outcomes(stream.values))
+        return [bands, *views] if bands else views
+
+    def finer_views(self, stream: Stream) -> list[View]:
+        """For two samples, each target apart, where the view of the outcomes joins like ones."""
+        targets = places.by_target(stream.values) if stream.is_joined else None
+        if targets is None or targets.size <= places.like_odds(stream.values).size:
+            return []
+        over = f"{OUTCOMES} of each target"
+        return [View("each_target", over, self.summary(stream.values), targets)]
+
+    def dependence_views(self, stream: Stream, outcomes: View) -> list[DependenceViews]:
+        strata = None
+        if stream.in_second is not None:
+            shared = places.shared_odds(stream.values, stream.in_second)
+            strata = shared if shared.size > 1 else None
+        makers = [DependenceViews(stream, outcomes.classes, strata=strata)]
+        labels = _few_labels(stream.values)
+        if labels is not None:
+            labels = labels.as_drawn() if stream.is_joined else labels.merged(QUARTERS)
+            makers.append(DependenceViews(stream, labels, "the labels", prefix=f"{LABELS}."))
+        return makers
 
     def bits(self, values: Array) -> Array:
         """There are none: levels hold randomness of ours, which the batteries would be testing."""
@@ -116,19 +181,35 @@ class PerCall(TargetedSpace):
         return Code(bits, entropy, [odds, *others], impossible=not own.all())
 
     def examine(self, stream: Stream) -> Iterator[Evidence]:
-        classes = self.summary(stream.values)
-        yield from calibration.examine_odds(classes, places.offered(stream.values))
-        yield from (calibration.by_class(each.name, each.classes) for each in finer(stream.values))
-        yield from self.dependence(stream, partial(examine_sequence, stream))
+        values = stream.values
+        outcomes, offered = self.outcomes(values), places.offered(values)
+        bands = self._bands_beside(values, outcomes)
+        if bands is None:
+            yield from calibration.examine_odds(
+                replace(outcomes, groups=places.by_band(values)), offered
+            )
+        else:
+            yield from calibration.examine_odds(bands, offered, by_target=outcomes)
+        yield from map(calibration.by_class, extra_views(values))
+        yield from self.examine_dependence(stream, partial(examine_sequence, stream))
 
-    def dependence(
+    def examine_dependence(
         self, stream: Stream, examine: Callable[[Categories], Iterable[Evidence]]
     ) -> Iterator[Test]:
-        """Some tests of order or context, run on the places and on any labels that recur."""
+        """Run some tests of order or context on the places, and on any labels that recur."""
         yield from calibration.in_every(examine, self._ways_to_class(stream.values))
-        if labels := labels_in(stream.values):
+        labels = _few_labels(stream.values)
+        if labels is not None:
             for test in calibration.in_every(examine, [labels, places.levels(labels, labels.size)]):
-                yield replace(test, name=f"{LABELS}.{test.name}", family=LABELS)
+                yield replace(test, name=f"{LABELS}.{test.name}", family=LABELS, views=None)
+
+
+def _few_labels(values: Array) -> Categories | None:
+    """The labels that recur, in at most ten classes, to hold against the order and the context."""
+    labels = recurring_labels(values)
+    if labels is None or labels.size < 2:
+        return None
+    return labels.merged(places.MOST_PLACES)
 
 
 class _Watched(dict[str, Any]):
@@ -173,6 +254,15 @@ class ByFunction(PerCall):
         return {"kind": self.kind}
 
 
+def space_of(given: Space | OfContext, has_contexts: bool) -> Space:
+    """The space that a user gave to `audit`, as a space or as a function of the contexts."""
+    if isinstance(given, Space):
+        return given
+    if not (callable(given) and has_contexts):
+        raise ValueError("space must be one such as Integers(1, 6), or a function of contexts")
+    return ByFunction(given)
+
+
 def first_outcome(target: Target) -> Draw:
     if isinstance(target, Options):
         return target.bins[0] if isinstance(target, Bins) else target.options[0]
@@ -186,7 +276,9 @@ def target_of(space: Space, context: Any, called: str, number: int) -> Space:
     except (ValueError, KeyError) as error:
         used = (name for name in space.variables if name in context)
         values = ", ".join(f"{name} = {context[name]!r:.60}" for name in used)
-        where = f"{called} {number:,}" + f" ({values})" * bool(values)
+        where = f"{called} {number:,}"
+        if values:
+            where += f" ({values})"
         why = f"it has no {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"{where} makes no target: {why}") from None
 
@@ -220,6 +312,15 @@ class Given(PerCall):
     @property
     def examples(self) -> tuple[Target, ...]:
         return tuple(self.targets)
+
+    @property
+    def comparison_space(self) -> Options:
+        """Beside a sample, the field that sets the odds is a context like any other field."""
+        return self.loosely
+
+    def common_target(self, targets: Sequence[Any]) -> None:
+        """Each value of the other field keeps its own group, even where their odds are equal."""
+        return
 
     def at(self, context: Any) -> Options:
         return self.targets[self.values.index(context[self.given])]

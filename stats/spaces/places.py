@@ -6,12 +6,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, pairwise, product
 from typing import Any
 
 import numpy as np
 
 from fairdraw.stats.data.stream import Categories
+from fairdraw.stats.data.view import Groups
 from fairdraw.stats.numerics.arrays import Array, cross_count, value_ids
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.spaces.integers import Integers
@@ -19,13 +20,17 @@ from fairdraw.stats.spaces.options import Options
 from fairdraw.stats.tests.calibration import BANDS, bands
 
 MOST_PLACES = 10  # a longer list, or a wider range, is cut into this many parts
-_MOST_ODDS = 20  # different sets of chances that are kept apart
+_MOST_TARGETS = 100  # that each get a group of their own
+_LEAST_RECURRENCE = 5  # draws for each of those targets, on average
+_MOST_ODDS = 20  # different sets of chances that are kept apart when two samples are compared
+_LIKE_ODDS = 0.03  # the most that two samples' mean chances may differ by, in one group
 
 
 def encoded(pairs: Sequence[tuple[Any, Options | Integers]], strata: Sequence[str] | None) -> Array:
     """A record for each draw and its target. A stratum is by default the number of places.
 
     `alike` says that the call has the first call's options, and that each is a place of its own.
+    `range` numbers the different ranges of integers from 1, and is 0 for options.
     """
     if not pairs:
         return np.zeros(0, _record(2))
@@ -36,10 +41,13 @@ def encoded(pairs: Sequence[tuple[Any, Options | Integers]], strata: Sequence[st
     values["place"], values["places"], values["draw"] = codes, sizes, draws
     values["target"] = np.fromiter(targets, object)
     values["chances"][offered(values)] = list(chain.from_iterable(rows))
-    words = [
-        f"there were {n}{' or more' * (n == MOST_PLACES)} to pick from"
-        for n in range(MOST_PLACES + 1)
+    ranges: dict[Integers, int] = {}
+    values["range"] = [
+        ranges.setdefault(target, len(ranges) + 1) if isinstance(target, Integers) else 0
+        for target in targets
     ]
+    words = [f"there were {size} to pick from" for size in range(MOST_PLACES)]
+    words.append(f"there were {MOST_PLACES} or more to pick from")
     values["stratum"] = strata or (np.array(words, object)[sizes] if np.ptp(sizes) else "")
     first = targets[0].options if isinstance(targets[0], Options) else ()
     if 0 < len(first) <= MOST_PLACES:
@@ -49,7 +57,8 @@ def encoded(pairs: Sequence[tuple[Any, Options | Integers]], strata: Sequence[st
 
 def _record(places: int) -> list[tuple[Any, ...]]:
     numbers = [("place", np.int64), ("places", np.int64), ("chances", float, (places,))]
-    return [*numbers, ("alike", bool), ("stratum", object), ("draw", object), ("target", object)]
+    objects = [("stratum", object), ("draw", object), ("target", object)]
+    return [*numbers, ("range", np.int64), ("alike", bool), *objects]
 
 
 def _place(draw: Any, target: Options | Integers) -> tuple[int, Sequence[float]]:
@@ -81,23 +90,59 @@ def _names(values: Array) -> Sequence[str] | None:
 
 
 def classes(values: Array) -> Categories:
-    """The places. Each is counted apart in each stratum, and in each band of its own chance."""
+    """The draws by their places, each with its own call's chances."""
     chances, size = values["chances"], values["chances"].shape[1]
     numbered = "place {}" if size < MOST_PLACES else "part {} of ten"
     names = _names(values) or [numbered.format(place + 1) for place in range(size)]
     if not len(values):
         return Categories(values["place"], np.full(size, 1 / size), names)
-    strata = {name: i for i, name in enumerate(dict.fromkeys(values["stratum"].tolist()))}
-    stratum = np.array(list(map(strata.get, values["stratum"].tolist())))
-    band = bands(chances)
-    moves = any(np.ptp(band[stratum == i], axis=0).any() for i in strata.values())
-    words = [
-        " and ".join(filter(None, [name, f"its chance was {chance}" * moves]))
-        for name in strata
-        for chance in BANDS
-    ]
-    groups = stratum[:, None] * len(BANDS) + band
-    return Categories(values["place"], chances.mean(axis=0), names, False, chances, groups, words)
+    return Categories.with_chances(values["place"], chances, names)
+
+
+def _strata(values: Array) -> Groups:
+    words = values["stratum"].tolist()
+    codes = {stratum: code for code, stratum in enumerate(dict.fromkeys(words))}
+    return Groups(np.array([codes[stratum] for stratum in words]), list(codes))
+
+
+def by_band(values: Array) -> Groups:
+    """Groups that count each place apart in each stratum, and in each band of its own chance."""
+    strata, band = _strata(values), bands(values["chances"])
+    bands_differ = any(
+        np.ptp(band[strata.codes == code], axis=0).any() for code in range(strata.size)
+    )
+    labels = []
+    for stratum, chance in product(strata.labels, BANDS):
+        conditions = [stratum, f"its chance was {chance}" if bands_differ else ""]
+        labels.append(" and ".join(filter(None, conditions)))
+    return Groups(strata.codes[:, None] * len(BANDS) + band, labels)
+
+
+def by_target(values: Array) -> Groups | None:
+    """A group for each target, if there are 2 to 100 and they recur.
+
+    Lists with the same odds are one target whatever their labels, since a judge may well prefer
+    the better of two answers.
+    """
+    most = min(_MOST_TARGETS, len(values) / _LEAST_RECURRENCE)
+    opening = values["chances"][: 10 * _MOST_TARGETS].round(9)
+    if value_ids(opening).max(initial=0) >= most:  # which spares sorting a long run
+        return None
+    keys = np.column_stack([values["chances"].round(9), _strata(values).codes, values["range"]])
+    _, firsts, codes = np.unique(value_ids(keys), return_index=True, return_inverse=True)
+    if not 1 < len(firsts) <= most:
+        return None
+    return Groups(codes, [_target_in_words(record) for record in values[firsts]])
+
+
+def _target_in_words(record: Any) -> str:
+    if record["range"]:
+        return f"the range was {record['target'].low} to {record['target'].high}"
+    return f"the odds were {_percentages(record['chances'][: record['places']])}"
+
+
+def _percentages(chances: Array) -> str:
+    return ", ".join(f"{chance:.0%}" for chance in chances.tolist())
 
 
 def by_likeliest(values: Array) -> Array:
@@ -125,12 +170,27 @@ def levels(drawn: Categories, size: int) -> Categories:
     return Categories(codes, np.full(size, 1 / size), [f"level {i + 1}" for i in range(size)])
 
 
-def like_odds(values: Array) -> tuple[Array, list[str]]:
-    """A group for each set of chances, and words for it. If there are many, they are rounded."""
-    chances, about = values["chances"].round(9), ""
+def like_odds(values: Array) -> Groups:
+    """A group for each set of chances. Many are rounded, so that two samples share the groups."""
+    chances, subject = values["chances"].round(9), "the odds were"
     if value_ids(chances).max() >= _MOST_ODDS:
-        steps, about = 10 if chances.shape[1] == 2 else 4, "about "
-        chances = np.rint(chances * steps) / steps
-    _, firsts, groups = np.unique(value_ids(chances), return_index=True, return_inverse=True)
-    rows = (row[:size] for row, size in zip(chances[firsts], values["places"][firsts], strict=True))
-    return groups, [f"the odds were {about}{', '.join(f'{p:.0%}' for p in row)}" for row in rows]
+        steps = 10 if chances.shape[1] == 2 else 4
+        chances, subject = np.rint(chances * steps) / steps, "the odds were about"
+    _, firsts, codes = np.unique(value_ids(chances), return_index=True, return_inverse=True)
+    labels = [_percentages(chances[first, : values["places"][first]]) for first in firsts]
+    return Groups(codes, labels, subject)
+
+
+def shared_odds(values: Array, in_second: Array) -> Groups:
+    """The fewest groups of calls in which two samples were asked for about the same odds."""
+    chances = values["chances"]
+    likeliest = chances.argmax(axis=1)
+    for place in np.unique(likeliest):
+        first = chances[(likeliest == place) & ~in_second]
+        second = chances[(likeliest == place) & in_second]
+        if len(first) and len(second):
+            gap = np.abs(first.mean(axis=0) - second.mean(axis=0)).max()
+            if gap > _LIKE_ODDS:
+                return like_odds(values)
+    labels = [f"place {place + 1} was the likeliest" for place in range(likeliest.max() + 1)]
+    return Groups(likeliest, labels)

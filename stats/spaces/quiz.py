@@ -10,6 +10,7 @@ import numpy as np
 from fairdraw.stats.data.evidence import Evidence, Series, Test
 from fairdraw.stats.data.reading import Context, Draw
 from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.data.view import Groups, View
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.spaces.options import Options
@@ -73,17 +74,38 @@ class Quiz(Options):
             if lengths.count(extreme(lengths)) == 1
         }
 
+    def extra_views(self, stream: Stream) -> list[View]:
+        keys, contexts = self.categories(stream.values), stream.contexts
+        return [_length_view(name, keys, contexts[name]) for name in _EXTREMES if name in contexts]
+
     def examine(self, stream: Stream) -> Iterator[Evidence]:
         yield from super().examine(stream)
         keys, unknown = self.categories(stream.values), np.full(len(stream), "")
         tests = [_key_is(name, keys, stream.contexts.get(name, unknown)) for name in _EXTREMES]
         # A key that is often the longest is seldom the shortest, and the excess says more.
         yield from sorted(tests, key=lambda test: -(test.statistic or 0))
-        if shares := {t.name.partition(".")[2]: t.share for t in tests if t.share}:
+        by_extreme = zip(_EXTREMES, tests, strict=True)
+        shares = {extreme: test.share for extreme, test in by_extreme if test.share}
+        if shares:
             low, high = tails.fair_band([s.trials for s in shares.values()], 1 / self.choices)
             seen = np.array([share.observed for share in shares.values()])
             title, axis = "The right answer, by length", "option"
             yield Series(title, axis, "share that is right", list(shares), seen, low, high)
+
+
+def _is_key(keys: Categories, letters: Array) -> Array:
+    """For each question, whether the option with the given letter is the right one."""
+    return np.asarray(np.array(keys.labels)[keys.codes] == letters.astype(str))
+
+
+def _length_view(extreme: str, keys: Categories, letters: Array) -> View:
+    """Whether the key is the longest option, or the shortest. Where options tie, it can't be."""
+    known = letters != ""
+    labels = f"the {extreme} option", "another option"
+    classes = Categories.of_event(_is_key(keys, letters), known / keys.size, *labels)
+    groups = Groups((~known).astype(np.int64), ("", f"no one option was the {extreme}"))
+    over = f"whether the {extreme} option is right"
+    return View(f"context.{extreme}", over, classes, groups, event="{} was right")
 
 
 def _key_is(extreme: str, keys: Categories, letters: Array) -> Test:
@@ -95,16 +117,14 @@ def _key_is(extreme: str, keys: Categories, letters: Array) -> Test:
     name, known = f"context.{extreme}", letters != ""
     if not known.any():
         return Test(name, reason=f"no question is known to have one {extreme} option")
-    places = np.searchsorted(np.array(keys.labels), letters[known].astype(str))
-    codes = keys.codes[known]
     return share_test(
         name,
-        (codes == places).sum(),
-        len(codes),
+        _is_key(keys, letters).sum(),
+        known.sum(),
         1 / keys.size,
         f"the right answer was the {extreme} option",
         unit=f"questions that had one {extreme}",
         faults="Length gives the key away",
         family="length",
         dependence=True,
-    )
+    ).sized_by(lambda: [_length_view(extreme, keys, letters)])

@@ -38,6 +38,7 @@ class Records(Space):
 
     kind = "records"
     room = 32
+    prepares_readings = True
 
     def __init__(self, fields: Mapping[str, Space | Mapping[str, Any]]) -> None:
         if not 1 <= len(fields) <= _MOST_FIELDS:

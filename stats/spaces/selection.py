@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fairdraw.stats.data.evidence import Evidence, needs_order
+from fairdraw.stats.data.evidence import Evidence, needs_order, sized_by
 from fairdraw.stats.data.odds import labels
 from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.data.stream import Categories, Stream
@@ -81,11 +81,13 @@ class Selection(TargetedSpace):
     def equally_likely(self) -> int:
         return math.comb(len(self.items), self.k)
 
-    def views(self, values: Array) -> list[View]:
+    def extra_views(self, stream: Stream) -> list[View]:
+        return [self._items_view(stream.values), *super().extra_views(stream)]
+
+    def _items_view(self, values: Array) -> View:
         chances = np.array([len(self.items) - self.k, self.k]) / len(self.items)
-        return [
-            View("items", "whether {} is picked", self._picked(values), chances, parts=self.items)
-        ]
+        picked = Categories(self._picked(values), chances, ("left out", "picked"))
+        return View("items", "whether {} is picked", picked, event="", parts=self.items)
 
     def code(self, stream: Stream) -> Code:
         n, picked = len(self.items), self._picked(stream.values)
@@ -108,13 +110,13 @@ class Selection(TargetedSpace):
             faults=("Avoided item", "Favourite item"),
             family="frequency",
         )
-        yield worst
         # Picks within a draw exclude one another, which shrinks Pearson's statistic by `scale`.
         rarer, each = (hits, k) if 2 * k <= n else (count - hits, n - k)
         scale = (n - 1) / (n - each)
-        yield frequency.pearson(
+        pearson = frequency.pearson(
             "chi_square", rarer, count * each / n, n - 1, worst.effects, worst.fault, scale=scale
         )
+        yield from sized_by(lambda: [self._items_view(values).worst_part()], [worst, pearson])
         yield share_series("Frequencies", "item", list(self.items), hits, count, k / n)
 
         for name, places, part in (

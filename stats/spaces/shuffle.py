@@ -105,14 +105,18 @@ class Shuffle(TargetedSpace):
     def equally_likely(self) -> int:
         return math.factorial(len(self.items))
 
-    def views(self, values: Array) -> list[View]:
+    def extra_views(self, stream: Stream) -> list[View]:
         first, second = np.triu_indices(len(self.items), 1)
-        places = np.argsort(values, axis=1).astype(np.int8)
-        swapped, even = places[:, first] > places[:, second], np.full(2, 0.5)
+        places = np.argsort(stream.values, axis=1).astype(np.int8)
+        is_swapped, halves = places[:, first] > places[:, second], np.full(2, 0.5)
+        parities = ("an even permutation", "an odd permutation")
+        parity = Categories(is_swapped.sum(axis=1) % 2, halves, parities)
+        orders = Categories(is_swapped, halves, ("as listed", "swapped"))
         pairs = [f"{a} and {b}" for a, b in combinations(self.items, 2)]
         return [
-            View("parity", "odd and even permutations", swapped.sum(axis=1) % 2, even),
-            View("pairs", "the order of {}", swapped, even, parts=pairs),
+            View("parity", "odd and even permutations", parity),
+            View("pairs", "the order of {}", orders, event="", parts=pairs),
+            *super().extra_views(stream),
         ]
 
     def code(self, stream: Stream) -> Code:

@@ -17,8 +17,7 @@ from fairdraw.stats.tests.frequency import LEAST_EXPECTED, frequency_plot
 BANDS = ("under 25%", "25 to 50%", "50%", "50 to 75%", "75% or more")
 _CUTS = (0.25, 0.5 - 1e-9, 0.5 + 1e-9, 0.75)
 _CHUNK = 4096
-_MOST_TARGETS = 40  # that are tested, and plotted, one by one
-_MOST_BINS = 400
+_MOST_TARGETS = 40  # that are plotted one by one
 _LEAST_RECURRENCE = 10
 _SUSPECT = 0.05
 _CLEAR = 3  # standard errors, before a finding says how the odds are missed
@@ -38,69 +37,100 @@ def calibration(view: View) -> Test:
     Null: each draw has its own target chances, independently. Bins that expect under 5 draws are
     left out of it, so each bin also gets a binomial bound at its mean chance (Hoeffding, 1956).
     """
-    size, expected, draws = len(view.expected), view.expected, len(view.codes)
+    expected, excess = view.expected, view.observed - view.expected
+    statistic, freedom = 0.0, 0
+    for bins, overlap in _independent_blocks(view):
+        kept = expected[bins] >= LEAST_EXPECTED
+        covariance = (np.diag(expected[bins]) - overlap)[kept][:, kept]
+        variances, axes = np.linalg.eigh(covariance)
+        free = variances > 1  # any less is too far from normal
+        statistic += float((excess[bins][kept] @ axes[:, free]) ** 2 @ (1 / variances[free]))
+        freedom += int(free.sum())
+    whole = float(special.chdtrc(freedom, statistic)) if freedom else 1.0
+    trials = np.bincount(view.possible_bins.ravel(), minlength=len(expected))
+    chance = expected / np.maximum(trials, 1)
+    single = tails.two_sided(view.observed, trials, chance, chance).min() * np.count_nonzero(trials)
+    pvalue = min(1.0, 2 * whole, 2 * float(single))
+    return Test("calibration", statistic, pvalue, views=lambda: [view])
+
+
+def _independent_blocks(view: View) -> Iterator[tuple[slice, Array]]:
+    """Sets of bins whose counts are independent of the others', each with its overlap.
+
+    The overlap of two bins adds up, over the draws, the product of their chances.
+    """
+    classes, size = view.classes.size, len(view.expected)
+    if view.group_codes.shape[1] == 1:  # each draw is in one group, whatever its class
+        for group in range(size // classes):
+            chances = view.chances[view.group_codes[:, 0] == group]
+            yield slice(group * classes, (group + 1) * classes), chances.T @ chances
+        return
     overlap = np.zeros((size, size))
-    for start in range(0, draws, _CHUNK):
+    for start in range(0, len(view.codes), _CHUNK):
         bins = view.possible_bins[start : start + _CHUNK]
         chances = np.zeros((len(bins), size))
         np.put_along_axis(chances, bins, view.chances[start : start + _CHUNK], axis=1)
         overlap += chances.T @ chances
-    kept = expected >= LEAST_EXPECTED
-    variances, axes = np.linalg.eigh((np.diag(expected) - overlap)[kept][:, kept])
-    free = variances > 1  # any less is too far from normal
-    statistic = float(
-        (((view.observed - expected)[kept] @ axes[:, free]) ** 2) @ (1 / variances[free])
-    )
-    whole = float(special.chdtrc(free.sum(), statistic)) if free.any() else 1.0
-    trials = np.bincount(view.possible_bins.ravel(), minlength=size)
-    chance = expected / np.maximum(trials, 1)
-    single = tails.two_sided(view.observed, trials, chance, chance).min() * np.count_nonzero(trials)
-    return Test("calibration", statistic, min(1.0, 2 * whole, 2 * float(single)))
+    yield slice(None), overlap
 
 
-def by_target(classes: Categories) -> View | None:
-    """A group for each set of chances, if a few sets recur. Errors within a band could cancel."""
-    targets = value_ids(classes.each.round(9))
-    count = int(targets.max()) + 1
-    most = min(_MOST_TARGETS, _MOST_BINS / classes.size, len(targets) / _LEAST_RECURRENCE)
-    over = "the outcomes at each of the odds that were asked"
-    return View.of("each_target", over, classes, targets) if 1 < count <= most else None
+def examine_odds(
+    by_band: View, offered: Array, by_target: View | None = None
+) -> Iterator[Evidence]:
+    """Whether each call's odds were followed.
 
-
-def examine_odds(classes: Categories, offered: Array) -> Iterator[Evidence]:
-    """Whether each call's odds were followed. `offered` says which classes each call had."""
+    Args:
+        by_band: The view that counts each class apart in each band of its chance.
+        offered: For each draw, which classes its call had.
+        by_target: The view with a group for each target, if that is finer.
+    """
+    classes = by_band.classes
     chances, hit = classes.each, np.eye(classes.size, dtype=bool)[classes.codes]
     moving = any(np.ptp(own[mask]) > 1e-9 for own, mask in zip(chances.T, offered.T, strict=True))
-    view = View.of("outcomes", "", classes)
-    shares = _shares(view, classes, offered)
-    worst = max(shares, key=lambda at: _surprise(shares[at]))
-    if classes.size == 2 and worst % 2 and moving:  # the first option says the same, and is simpler
-        worst = max((at for at in shares if not at % 2), key=lambda at: _surprise(shares[at]))
-    peers = [share for at, share in shares.items() if (at - worst) % classes.size == 0]
-    far = max(peers, key=lambda share: abs(share.expected - shares[worst].expected))
-    effects = [shares[worst], *([replace(far, kind="other_end")] * (far is not shares[worst]))]
     even = np.ptp(np.where(offered, chances, chances[:, :1]), axis=1).max() < 1e-9
-    fault = "Position bias" if even else _habit(chances, hit) if moving else "Off the odds"
-    yield replace(calibration(view), fault=fault, effects=effects, family="frequency")
-    if not even and (own := by_target(classes)):
+    if even:
+        fault = "Position bias"
+    elif moving:
+        fault = _habit(chances, hit)
+    else:
+        fault = "Off the odds"
+    effects = _telling_shares(by_band, offered, moving)
+    yield replace(calibration(by_band), fault=fault, effects=effects, family="frequency")
+    if by_target is not None:
         fault = "Off at some of the odds that were asked, though right on average"
-        yield replace(calibration(own), name=own.name, fault=fault, family="frequency")
-    if (ruled_out := offered & (chances == 0)).any():
+        yield replace(calibration(by_target), name="each_target", fault=fault, family="frequency")
+    ruled_out = offered & (chances == 0)
+    if ruled_out.any():
         hits, trials = hit[ruled_out].sum(), ruled_out.any(axis=1).sum()
         event = "an outcome with no chance came up"
-        yield share_test("ruled_out", hits, trials, 0, event, family="frequency")
+        test = share_test("ruled_out", hits, trials, 0, event, family="frequency")
+        yield test.sized_by(lambda: [by_target or by_band])
     if moving and not even:
         yield _curve(classes, hit, offered)
     yield frequency_plot(classes, "outcome")
 
 
-def _shares(view: View, classes: Categories, offered: Array) -> dict[int, Share]:
+def _telling_shares(view: View, offered: Array, moving: bool) -> list[Share]:
+    """The most surprising bin's count, and that of its class at the most different odds."""
+    size, shares = view.classes.size, _shares(view, offered)
+    worst = max(shares, key=lambda at: _surprise(shares[at]))
+    if size == 2 and worst % 2 and moving:  # the first option says the same, and is simpler
+        worst = max((at for at in shares if not at % 2), key=lambda at: _surprise(shares[at]))
+    same_class = [share for at, share in shares.items() if (at - worst) % size == 0]
+    other_end = max(same_class, key=lambda share: abs(share.expected - shares[worst].expected))
+    if other_end is shares[worst]:
+        return [shares[worst]]
+    return [shares[worst], replace(other_end, kind="other_end")]
+
+
+def _shares(view: View, offered: Array) -> dict[int, Share]:
     """Each bin's count, among the draws that could have fallen in it."""
     trials, shares = np.bincount(view.possible_bins[offered]), {}
     for at in np.flatnonzero(trials).tolist():
-        group, code = divmod(at, classes.size)
-        where = classes.band_words[group] if classes.band_words else "it was offered"
-        event, unit = f"{classes.labels[code]} came up", "draws" + f" where {where}" * bool(where)
+        group, code = divmod(at, view.classes.size)
+        where = view.groups.words(group) if view.groups else "it was offered"
+        event = f"{view.classes.labels[code]} came up"
+        unit = f"draws where {where}" if where else "draws"
         counts, chance = (int(view.observed[at]), int(trials[at])), view.expected[at] / trials[at]
         shares[at] = Share("asked", event, *counts, chance, unit, int((trials > 0).sum()))
     return shares
@@ -123,25 +153,25 @@ def _habit(chances: Array, hit: Array) -> str:
     slope, margin = scores.sum() / spread, _CLEAR * scores.std() * len(hit) ** 0.5 / spread
     top = chances.max(axis=1)
     likeliest = (chances[hit] == top).mean()
-    due = (chances * (chances == top[:, None])).sum(axis=1).mean()
+    likeliest_asked = (chances * (chances == top[:, None])).sum(axis=1).mean()
     if slope + margin < 0:
         return "Reverses the odds"
     if slope + margin < 1:
         faint = slope < np.clip(margin, 0.1, 0.3)
         return "Ignores the odds" if faint else "Flattens the odds"
-    if likeliest - due > 2 / 3 * (1 - due):
+    if likeliest - likeliest_asked > 2 / 3 * (1 - likeliest_asked):
         return "Rounds the odds to the likelier answer"
     return "Exaggerates the odds" if slope - margin > 1 else "Off the odds"
 
 
 def _curve(classes: Categories, hit: Array, offered: Array) -> Series:
     """The share that was delivered at each chance that was asked, or at each tenth of them."""
-    shown = offered & (np.arange(classes.size) < (1 if classes.size == 2 else classes.size))
-    chances = classes.each[shown]
+    plotted = offered & (np.arange(classes.size) < (1 if classes.size == 2 else classes.size))
+    chances = classes.each[plotted]
     points = value_ids(chances.round(9))
     if points.max() >= min(_MOST_TARGETS, len(chances) / _LEAST_RECURRENCE):
         points = np.unique(np.minimum(chances * 10, 9).astype(np.int64), return_inverse=True)[1]
-    trials, hits = np.bincount(points), np.bincount(points, hit[shown])
+    trials, hits = np.bincount(points), np.bincount(points, hit[plotted])
     asked = np.bincount(points, chances) / trials
     order = np.argsort(asked)
     asked, counts = asked[order], zip(hits[order].tolist(), trials[order].tolist(), strict=True)
@@ -151,10 +181,9 @@ def _curve(classes: Categories, hit: Array, offered: Array) -> Series:
     return Series(*words, asked.tolist(), (hits / trials)[order], asked, asked, "line", intervals)
 
 
-def by_class(name: str, labels: Categories) -> Test:
+def by_class(view: View) -> Test:
     """Whether some label or digit is liked or avoided, wherever in the list it stands."""
-    view = View.of(name, "", labels)
-    worst = max(_shares(view, labels, labels.each > 0).values(), key=_surprise)
+    worst = max(_shares(view, view.chances > 0).values(), key=_surprise)
     fault = "Favourite" if worst.observed > worst.expected else "Avoided"
     return replace(calibration(view), name=view.name, fault=fault, effects=[worst])
 
@@ -164,7 +193,8 @@ def in_every(
 ) -> list[Test]:
     """Tests on several ways to class the draws, each with the greatest of its p-values.
 
-    The words are those of the first way. The later ones are spared if nothing looks suspect.
+    The words and the views are those of the first way. The later ones are spared if nothing looks
+    suspect.
     """
     tests: dict[str, Test] = {}
     for classes in ways:

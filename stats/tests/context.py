@@ -2,23 +2,25 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from fairdraw.stats.data.evidence import Evidence, Plot, Share, Test
 from fairdraw.stats.data.features import Feature, features
-from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.data.stream import REST, Categories, Stream
+from fairdraw.stats.data.view import OUTCOMES
 from fairdraw.stats.numerics.arrays import Array, cross_count
 from fairdraw.stats.numerics.hypergeometric import fisher, independence
 from fairdraw.stats.tests.counting import share_grid, share_series
+from fairdraw.stats.views.dependence import DependenceViews
 
 _MOST_CLASSES = 16
 _RANGES = 8
 _MOST_PLOTTED = 24
 _TELLING = 0.001  # a feature with a larger p-value is not worth a plot of its own
 _LOPSIDED = 0.75  # with one class this common, a blind guess is nearly always right
-REST = "something rarer"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,8 @@ def examine_context(stream: Stream, classes: Categories, part: str = "") -> Iter
 
     Null: the variable is independent of the draws, whatever their frequencies.
     """
-    replies = Replies.of(stream, few_classes(classes))
+    replies = Replies.of(stream, _few_classes(classes))
+    views = DependenceViews(stream, replies.classes, part or OUTCOMES)
     firsts = np.cumsum(stream.lengths) - stream.lengths
     for name, texts in stream.contexts.items():
         values = texts[firsts].tolist()
@@ -80,6 +83,7 @@ def examine_context(stream: Stream, classes: Categories, part: str = "") -> Iter
             fault=f"Depends on {name}",
             effects=[_contrast(telling, replies, part)[1], guess],
             dependence=True,
+            views=partial(views.by_features, name),
         )
         few = len(set(values)) <= _MOST_PLOTTED
         usual = next((feature for feature in found if feature.ends and not few), found[0])
@@ -94,17 +98,11 @@ def _telling(found: list[Feature], pvalues: list[float]) -> Feature:
     return min(plain or pairs, key=lambda pair: pair[1])[0]
 
 
-def few_classes(classes: Categories, most: int = _MOST_CLASSES) -> Categories:
+def _few_classes(classes: Categories) -> Categories:
     """Many numbers go into ranges; of many other outcomes, the commonest are kept apart."""
-    if classes.size <= most:
-        return classes
-    if classes.ranges:
+    if classes.ranges and classes.size > _MOST_CLASSES:
         return classes.merged(_RANGES)
-    kept = np.argsort(-classes.counts, kind="stable")[: most - 1]
-    group = np.full(classes.size, len(kept))
-    group[kept] = np.arange(len(kept))
-    labels = [*(classes.labels[index] for index in kept), REST]
-    return Categories(group[classes.codes], np.bincount(group, classes.probabilities), labels)
+    return classes.commonest(_MOST_CLASSES)
 
 
 def _sets(table: Array, feature: Feature) -> Array:
@@ -173,10 +171,10 @@ def _guess(name: str, feature: Feature, replies: Replies, part: str) -> Share:
 def _plot(feature: Feature, replies: Replies) -> Plot:
     table, classes = replies.by(feature), replies.classes
     most = len(table) if feature.ends else _MOST_PLOTTED
-    shown = np.sort(np.argsort(-table.sum(axis=1), kind="stable")[:most])
+    plotted = np.sort(np.argsort(-table.sum(axis=1), kind="stable")[:most])
     axis = f"rank of {feature.name}; 1 is the lowest" if feature.ends else feature.name
     axis += f" ({most} of {len(table):,} values)" if len(table) > most else ""
-    table, labels = table[shown], [feature.labels[index] for index in shown]
+    table, labels = table[plotted], [feature.labels[index] for index in plotted]
     labels = [label.replace("'", "") if feature.ranges else label.strip("'") for label in labels]
     sizes, target = table.sum(axis=1), classes.probabilities
     if classes.size == 2:

@@ -13,6 +13,7 @@ from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.tests.counting import share_grid, share_test
 from fairdraw.stats.tests.frequency import divergences, pearson
+from fairdraw.stats.views.dependence import DependenceViews
 
 _MOST_STATES = 16
 _LOOP_DRAWS = 1 << 16
@@ -155,10 +156,11 @@ def repeats(stream: Stream, ids: Array, probabilities: Array, what: str = "draw"
 
 
 @needs_order
-def loop(stream: Stream, ids: Array, greatest: float) -> Test:
+def loop(stream: Stream, ids: Array, greatest: float, views: DependenceViews | None = None) -> Test:
     """Exact test for a period, in the first 65,536 draws, corrected for every lag searched.
 
-    Null: independent draws, none with a probability over `greatest`.
+    Null: independent draws, none with a probability over `greatest`. Draws with no target have
+    no `views` to size a loop in.
     """
     stream, ids = stream.head(_LOOP_DRAWS), ids[:_LOOP_DRAWS]
     lags = np.arange(2, int(stream.depth.max()) + 1)
@@ -174,7 +176,13 @@ def loop(stream: Stream, ids: Array, greatest: float) -> Test:
     pvalue = min(1.0, len(lags) * float(tails.at_least(same, len(at), fair)))
     fault = "Loop" if same > 0.8 * len(at) else "Echo"
     share = Share("bound", event, same, len(at), fair, "cases")
-    return Test("loop", lag, pvalue, fault=fault, effects=[share], dependence=True)
+    test = Test("loop", lag, pvalue, fault=fault, effects=[share], dependence=True)
+    if views is None:
+        return test
+    # The lag was picked from about as many as there are draws.
+    return test.sized_by(
+        lambda: [replace(views.by_draw_at_lag(lag), comparisons=len(views.stream))]
+    )
 
 
 @needs_order
@@ -208,10 +216,11 @@ def serial_correlation(stream: Stream, levels: Array) -> Test:
 def examine_part_order(stream: Stream, part: Categories, name: str) -> Iterator[Test]:
     """The tests of order on one part of compound draws, as one family."""
     greatest = float(part.probabilities.max())
+    views = DependenceViews(stream, part, name)
     for test in (
-        repeats(stream, part.codes, part.probabilities),
-        loop(stream, part.codes, greatest),
-        markov(stream, part.merged(4)),
+        repeats(stream, part.codes, part.probabilities).sized_by(views.of_repeats),
+        loop(stream, part.codes, greatest, views),
+        markov(stream, part.merged(4)).sized_by(views.by_earlier_draws),
     ):
         yield replace(test, fault=f"{test.fault}, going by {name}", family="order")
 
@@ -231,9 +240,9 @@ def examine_order(stream: Stream, categories: Categories) -> Iterator[Evidence]:
         axes = ("previous draw", labels), ("next draw", labels)
         yield share_grid("Transitions", *axes, table, totals, states.probabilities)
 
-    shown = categories.codes[:_BITMAP_DRAWS]
-    control = seeded("bitmap").choice(categories.size, len(shown), p=categories.probabilities)
+    pictured = categories.codes[:_BITMAP_DRAWS]
+    control = seeded("bitmap").choice(categories.size, len(pictured), p=categories.probabilities)
     darkest = max(categories.size - 1, 1)
     if stream.control is not None and categories.size == 2 and categories.uniform:
-        control = stream.control[: len(shown)]
-    yield Bitmap("The stream", shown / darkest, control / darkest)
+        control = stream.control[: len(pictured)]
+    yield Bitmap("The stream", pictured / darkest, control / darkest)

@@ -1,201 +1,224 @@
 """Add to an audit how far its draws are from the target, and whether that is close enough."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import TypeAlias
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairdraw.stats.data.audit import Audit, Rules, Stop
+from fairdraw.stats.data.audit import Audit, Stop
 from fairdraw.stats.data.estimate import Distance
 from fairdraw.stats.data.evidence import Test
-from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.notes import NO_BIAS, Caution, Finding, Note, Undecided
-from fairdraw.stats.data.stream import Stream
-from fairdraw.stats.data.view import View
+from fairdraw.stats.data.view import Aspect, View
 from fairdraw.stats.distance import bounds
+from fairdraw.stats.distance.headline import headline_view
 from fairdraw.stats.learners.compression import LEAST_DRAWS
 from fairdraw.stats.sequential import probabilities
-from fairdraw.stats.sequential.anytime import looks
+from fairdraw.stats.sequential.anytime import interim_sizes
 from fairdraw.stats.sizing import EXAMPLES, draws_to_show, replies_to_show
-from fairdraw.stats.spaces import Options, PerCall, TargetedSpace
-from fairdraw.stats.tolerance.equivalence import Look, Shown
-from fairdraw.stats.views.listing import views_of_fault
+from fairdraw.stats.spaces import TargetedSpace
+from fairdraw.stats.tolerance.equivalence import Decision, EquivalenceTest
 
 _IN_FLIGHT = 1.5  # after a decision to stop, the calls under way add up to half as many again
 _CERTAIN = 1e-6  # a p-value that no fair source will give
-_LASTING = (Undecided.UNSIZED_FAULT, Undecided.LARGE_FAULT)
-
-Faults: TypeAlias = Sequence[tuple[Test, Sequence[View]]]  # each with the views that size it
-Sizes: TypeAlias = Mapping[View, Distance]
+_LASTING = (Undecided.UNSIZED_FAULT, Undecided.LARGE_FAULT)  # more draws would not mend these
 
 
-def with_distance(audit: Audit, space: TargetedSpace, stream: Stream) -> Audit:
-    classes = space.summary(stream.values)
-    table = bounds.by_reply(stream, classes)
-    found = bounds.distance(table, classes.probabilities, space.summary_name)
-    if classes.chances is not None:
-        view = View.of("outcomes", space.summary_name, classes)
-        fair = np.sqrt(2 / np.pi * view.variances).sum() / (2 * len(stream))
-        found = replace(bounds.of_view(view, stream), fair=round(float(fair), 12))
-    return replace(
-        audit,
-        off_target=found,
-        shares=bounds.shares(table, classes) if isinstance(space, Options | PerCall) else None,
-    )
+@dataclass(frozen=True)
+class Fault:
+    """A test that rejected, and the views that say how large its fault is. It may have none."""
+
+    test: Test
+    views: Sequence[View]
 
 
-def with_views(
+def with_distance(audit: Audit, draws: EquivalenceTest, rejected: Sequence[Test] = ()) -> Audit:
+    """Measure every view, pick the one distance, and test any tolerance.
+
+    Args:
+        rejected: The tests that found a fault. Their views are measured too.
+    """
+    specific = [test for test in rejected if not test.catch_all] or rejected
+    faults = [Fault(test, list(test.views()) if test.views else []) for test in specific]
+    fault_views = [view for fault in faults for view in fault.views]
+    views = [*draws.views.required, *fault_views]
+    distances = {view: bounds.of_view(view, draws.stream) for view in views}
+
+    decision = None
+    if draws.rules.tolerance is not None:
+        decision = _decide(draws, probabilities_count=not faults)
+        if any(draws.is_beyond(view) for view in fault_views):
+            decision = replace(decision, stop=Stop.BEYOND)
+
+    exceeded = draws.tolerance if decision and decision.stop is Stop.BEYOND else None
+    headline = headline_view(draws.views.outcomes, views, distances.__getitem__, exceeded)
+    distance = replace(distances[headline], fair=bounds.fair_distance(headline))
+    audit = replace(audit, off_target=distance, by_view=_by_name(distances, headline))
+    if draws.space.lists_shares:
+        table = bounds.by_reply(draws.stream, draws.classes)
+        audit = replace(audit, shares=bounds.shares(table, draws.classes))
+    if decision is None:
+        return audit
+    return _with_tolerance(audit, draws, decision, faults, distance)
+
+
+def _by_name(distances: Mapping[View, Distance], headline: View) -> dict[str, Distance]:
+    """Where views share a name, the one that is shown to be furthest off speaks for it."""
+    by_name: dict[str, Distance] = {}
+    for view, distance in distances.items():
+        if view.name not in by_name or distance.low >= by_name[view.name].low:
+            by_name[view.name] = distance
+    by_name[headline.name] = distances[headline]
+    return by_name
+
+
+def _with_tolerance(
     audit: Audit,
-    space: TargetedSpace,
-    layout: Layout,
-    stream: Stream,
-    rules: Rules,
-    failed: Sequence[Test],
+    draws: EquivalenceTest,
+    decision: Decision,
+    faults: Sequence[Fault],
+    distance: Distance,
 ) -> Audit:
-    """Measure every view, and judge any tolerance. `failed` are the tests that found a fault."""
-    look = Look(space, layout, stream, rules)
-    named = [test for test in failed if not test.catch_all] or failed
-    faults = [(test, views_of_fault(space, stream, test)) for test in named]
-    views = [*look.views, *(view for _, own in faults for view in own)]
-    sizes = {view: bounds.of_view(view, stream) for view in views}
-    # Where views share a name, the one that is shown to be furthest off speaks for it.
-    shown = {view.name: view for view in views}
-    shown |= {view.name: view for view in sorted(views, key=lambda v: sizes[v].low)}
-    audit = replace(audit, by_view={name: sizes[view] for name, view in shown.items()})
-    if rules.tolerance is not None:
-        audit = _with_tolerance(audit, look, faults, sizes)
-
-    # The outcomes give the distance, unless another view is shown to be further off than that.
-    furthest = max(sizes.values(), key=lambda size: size.low)
-    if furthest.low > (audit.distance or 0):
-        return replace(audit, off_target=replace(furthest, fair=audit.distance_fair))
-    return audit
-
-
-def _with_tolerance(audit: Audit, look: Look, faults: Faults, sizes: Sizes) -> Audit:
-    limit, layout = look.tolerance, look.layout
-    shown = _at_any_look(look, probabilities_count=not faults)
-    if layout.probabilities and not probabilities.match_draws(layout, look.classes, audit.alpha):
+    """The audit with its tolerance's verdict, whose finding quotes the cell's one `distance`."""
+    tolerance, layout = draws.tolerance, draws.layout
+    if layout.probabilities and not probabilities.match_draws(layout, draws.classes, audit.alpha):
         audit = audit.noting(warnings=[Caution.PROBABILITIES_DISAGREE()])
     # What the audit says of a bias that could have gone unseen gives way to what is now known.
-    others = [note for note in audit.finding_notes if note.kind not in NO_BIAS]
-    if shown.stop is Stop.BEYOND or any(look.is_beyond(v) for _, own in faults for v in own):
-        by_outcomes = shown.stop is Stop.BEYOND and shown.view.name == "outcomes"
-        worst = look.views[0] if by_outcomes else max(sizes, key=lambda view: sizes[view].low)
-        finding = Finding.BEYOND(tolerance=limit, over=worst.over, size=sizes[worst])
-        return replace(audit, finding_notes=others).beyond(finding)
+    other_findings = [note for note in audit.finding_notes if note.kind not in NO_BIAS]
+    if decision.stop is Stop.BEYOND:
+        finding = Finding.BEYOND(tolerance=tolerance, size=distance)
+        return replace(audit, finding_notes=other_findings).beyond(finding)
 
-    if shown.stop is not Stop.WITHIN:
-        why: Note | None = _not_shown(look, shown.view)
+    why: Note | None
+    if decision.stop is Stop.WITHIN:
+        why = _veto(draws, faults) or _reason_to_withhold_pass(draws, decision)
     else:
-        why = _veto(look, faults) or _too_early(look, shown)
-    if why:
-        futile = shown.stop if shown.stop is Stop.TOO_MANY_LOST else audit.stop
-        stop = Stop.FAULT if why.kind in _LASTING else futile
-        return replace(audit, stop=stop).in_doubt(Caution.UNDECIDED(tolerance=limit, why=why))
+        why = _reason_undecided(draws, decision.view)
+    if why is not None:
+        if why.kind in _LASTING:
+            audit = replace(audit, stop=Stop.FAULT)
+        elif decision.stop is Stop.TOO_MANY_LOST:
+            audit = replace(audit, stop=Stop.TOO_MANY_LOST)
+        return audit.in_doubt(Caution.UNDECIDED(tolerance=tolerance, why=why))
 
-    worst = max(sizes, key=lambda view: sizes[view].high)
-    finding = Finding.WITHIN(tolerance=limit, over=worst.over, size=sizes[worst])
-    if shown.by_probabilities:
-        finding = Finding.WITHIN_BY_PROBABILITIES(tolerance=limit, replies=len(layout.lengths))
+    if decision.by_probabilities:
+        finding = Finding.WITHIN_BY_PROBABILITIES(tolerance=tolerance, replies=len(layout.lengths))
+    else:
+        finding = Finding.WITHIN(tolerance=tolerance, size=distance)
     return replace(
         audit,
         tolerance_verdict="within",
         stop=Stop.WITHIN,
-        finding_notes=[finding, *others],
-        warning_notes=[*audit.warning_notes, *_could_be_missing(look.space, limit)],
+        finding_notes=[finding, *other_findings],
+        warning_notes=[*audit.warning_notes, *_rare_option_warnings(draws.space, tolerance)],
     )
 
 
-def _at_any_look(look: Look, probabilities_count: bool) -> Shown:
+def _decide(draws: EquivalenceTest, probabilities_count: bool) -> Decision:
     """What the draws show now or, under early stopping, showed when the stop was decided.
 
     An earlier pass stands only while no view's estimate has since reached the tolerance.
     """
-    shares = look.shares()
-    now, replies = look.shown(shares, probabilities_count), len(look.layout.lengths)
-    if now.stop in (Stop.WITHIN, Stop.BEYOND) or not look.rules.early_stop:
+    of_outcomes = draws.decide_outcomes()
+    now = draws.decide(of_outcomes, probabilities_count)
+    if now.stop in (Stop.WITHIN, Stop.BEYOND) or not draws.rules.early_stop:
         return now
-    off = max(view.distance for view in look.views) >= look.tolerance
-    if not (look.nearly_beyond() if off else shares is Stop.WITHIN):
+    if draws.greatest_estimate >= draws.tolerance:
+        if not draws.is_nearly_beyond():
+            return now
+        sought, of_outcomes = Stop.BEYOND, None
+    elif of_outcomes is Stop.WITHIN:
+        sought = Stop.WITHIN
+    else:
         return now
-    for end in reversed(looks(replies, after=int(replies / _IN_FLIGHT))):
-        layout = look.layout.head(end)
-        if layout.usable.any():
-            earlier = replace(look, layout=layout, stream=Stream.of(layout, look.space))
-            shown = earlier.shown(None if off else shares, probabilities_count=False)
-            if shown.stop is (Stop.BEYOND if off else Stop.WITHIN):
-                return shown
+    replies = len(draws.layout.lengths)
+    for size in reversed(interim_sizes(replies, after=int(replies / _IN_FLIGHT))):
+        earlier = draws.of_first(size)
+        if earlier is not None:
+            decision = earlier.decide(of_outcomes, probabilities_count=False)
+            if decision.stop is sought:
+                return decision
     return now
 
 
-def _veto(look: Look, faults: Faults) -> Note | None:
+def _veto(draws: EquivalenceTest, faults: Sequence[Fault]) -> Note | None:
     """A fault that rules out a pass: if there is one, a fault that more draws would not mend."""
-    return min(_vetoes(look, faults), key=lambda why: why.kind not in _LASTING, default=None)
+    return min(_vetoes(draws, faults), key=lambda why: why.kind not in _LASTING, default=None)
 
 
-def _vetoes(look: Look, faults: Faults) -> Iterator[Note]:
+def _vetoes(draws: EquivalenceTest, faults: Sequence[Fault]) -> Iterator[Note]:
     """The faults that are not shown to be small.
 
     A fault of order or context must also be smaller than the rarest outcome's share. Picking the
     lowest 1% of ids is only 2% off, yet it decides every one of the picks.
     """
-    for test, own in faults:
-        if not own:
+    for fault in faults:
+        test, limit = fault.test, draws.tolerance
+        if not fault.views:
             yield Undecided.UNSIZED_FAULT(test=test.name)
-        limit = min(look.tolerance, look.classes.rarest) if test.dependence else look.tolerance
-        for view in (view for view in own if view.name != "outcomes"):
-            if (high := look.bound(view)) >= limit:
-                hopeless = view.distance >= limit and (test.pvalue or 0) < _CERTAIN
-                kind = Undecided.LARGE_FAULT if hopeless else Undecided.WIDE_FAULT
+        if test.dependence:
+            limit = min(limit, draws.classes.rarest)
+        for view in fault.views:
+            if view.is_outcomes:  # the test of the tolerance has bounded them already
+                continue
+            high = draws.upper_bound(view)
+            if high >= limit:
+                is_certain = view.distance >= limit and (test.pvalue or 0) < _CERTAIN
+                kind = Undecided.LARGE_FAULT if is_certain else Undecided.WIDE_FAULT
                 yield kind(test=test.name, over=view.over, high=high, limit=limit)
 
 
-def _too_early(look: Look, shown: Shown) -> Note | None:
-    """Why a pass by the views is not one yet, or is one no longer."""
-    if len(look.stream) < LEAST_DRAWS:
+def _reason_to_withhold_pass(draws: EquivalenceTest, decision: Decision) -> Note | None:
+    """Why `within` is withheld: too few draws, untried contexts, or later draws that drifted."""
+    if len(draws.stream) < LEAST_DRAWS:
         return Undecided.TOO_FEW_DRAWS(least=LEAST_DRAWS)
-    if len(look.layout.lengths) < look.rules.least_replies:
-        return Undecided.CONTEXTS_UNTRIED(least=look.rules.least_replies)
-    drifted = max(_lost_share(look), look.views[0].distance) >= look.tolerance
-    return _not_shown(look, look.views[0]) if drifted and not shown.by_probabilities else None
+    if len(draws.layout.lengths) < draws.rules.least_replies:
+        return Undecided.CONTEXTS_UNTRIED(least=draws.rules.least_replies)
+    has_drifted = max(_lost_share(draws), draws.views.outcomes.distance) >= draws.tolerance
+    if has_drifted and not decision.by_probabilities:
+        return _reason_undecided(draws, draws.views.outcomes)
+    return None
 
 
-def _lost_share(look: Look) -> float:
-    lost = look.layout.lost.sum()
-    return float(lost / (lost + len(look.stream)))
+def _lost_share(draws: EquivalenceTest) -> float:
+    lost = draws.layout.lost.sum()
+    return float(lost / (lost + len(draws.stream)))
 
 
-def _not_shown(look: Look, view: View) -> Note:
+def _reason_undecided(draws: EquivalenceTest, view: View) -> Note:
     """The likeliest reason why `view` is not shown to be within the tolerance."""
-    stream, units, lost = look.stream, int(look.layout.units[-1]) + 1, _lost_share(look)
-    per_reply = round(len(stream) / len(stream.lengths))
-    groups = (
-        len(np.unique(v.groups // 2 if v.groups.ndim > 1 else v.groups))
-        for v in look.views
-        if v.name.startswith("context.") and v.groups is not None
-    )
-    targets = tuple(look.layout.targets[:: len(look.layout.targets) // EXAMPLES + 1])
-    rules = replace(look.rules, groups=tuple(groups), cells=1, pack=1, targets=targets)
-    if lost >= look.tolerance / 2:
+    layout, stream, lost = draws.layout, draws.stream, _lost_share(draws)
+    if lost >= draws.tolerance / 2:
         return Undecided.LOST(share=lost)
-    packed = round(len(stream) / units / per_reply)
-    needed = draws_to_show(look.space, rules, per_reply, lost=lost)
-    if per_reply * packed > 1 and (packed == 1 or len(stream) >= needed):
-        least = replies_to_show(look.space, replace(rules, pack=packed), per_reply, lost=lost)
-        if units < least:
-            kind = Undecided.TOO_FEW_PACKS if packed > 1 else Undecided.TOO_FEW_REPLIES
-            return kind(needed=least, units=units)
-    if len(stream) + look.layout.lost.sum() < needed:
+    clusters = int(layout.clusters[-1]) + 1
+    per_reply = round(len(stream) / len(stream.lengths))
+    pack = round(len(stream) / clusters / per_reply)
+    targets = tuple(layout.targets[:: len(layout.targets) // EXAMPLES + 1])
+    rules = replace(draws.rules, groups=_context_groups(draws), cells=1, pack=1, targets=targets)
+    needed = draws_to_show(draws.space, rules, per_reply, lost=lost)
+    if per_reply * pack > 1 and (pack == 1 or len(stream) >= needed):
+        least = replies_to_show(draws.space, replace(rules, pack=pack), per_reply, lost=lost)
+        if clusters < least:
+            kind = Undecided.TOO_FEW_PACKS if pack > 1 else Undecided.TOO_FEW_REPLIES
+            return kind(needed=least, clusters=clusters)
+    if len(stream) + layout.lost.sum() < needed:
         return Undecided.TOO_SMALL(needed=needed)
-    return Undecided.TOO_NEAR(over=view.over, size=bounds.of_view(view, stream))
+    return Undecided.TOO_NEAR(size=bounds.of_view(view, stream))
 
 
-def _could_be_missing(space: TargetedSpace, limit: float) -> Iterator[Note]:
-    """A warning, if a rare option is so rare that the tolerance doesn't protect it."""
-    if isinstance(space, Options) and np.ptp(space.probabilities) > 1e-12:
-        shares = zip(space.probabilities.tolist(), space.options, strict=True)
-        share, option = min(pair for pair in shares if pair[0])
-        if share < limit:
+def _context_groups(draws: EquivalenceTest) -> tuple[int, ...]:
+    """How many groups each view by context has, before any are split by their odds."""
+    counts = []
+    for view in draws.views.others:
+        if view.aspect is Aspect.CONTEXTS:
+            is_split = view.group_codes.shape[1] > 1
+            counts.append(len(np.unique(view.group_codes // 2 if is_split else view.group_codes)))
+    return tuple(counts)
+
+
+def _rare_option_warnings(space: TargetedSpace, tolerance: float) -> Iterator[Note]:
+    """A warning, if an option is so rare that the tolerance doesn't protect it."""
+    if space.rare_option is not None:
+        option, share = space.rare_option
+        if share < tolerance:
             yield Caution.RARE_OPTION(option=option, share=share)

@@ -17,14 +17,12 @@ from fairdraw.stats.data.estimate import Distance
 from fairdraw.stats.data.layout import Layout, looks_sorted
 from fairdraw.stats.data.notes import NO_BIAS, Compared, Note, Undecided
 from fairdraw.stats.data.reading import Reading, Unusable
-from fairdraw.stats.data.stream import Stream
-from fairdraw.stats.data.view import View
+from fairdraw.stats.data.stream import REST, Stream
 from fairdraw.stats.distance import bounds
 from fairdraw.stats.learners.compression import LEAST_DRAWS
 from fairdraw.stats.spaces import OpenEnded, Options, Space, TargetedSpace
-from fairdraw.stats.spaces.labels import LABELS
 from fairdraw.stats.spaces.per_call import Given
-from fairdraw.stats.tests.context import REST
+from fairdraw.stats.spaces.per_call_views import LABELS
 from fairdraw.stats.two_sample.side_views import SideView, side_views
 from fairdraw.stats.two_sample.sides import Gap, Sides
 
@@ -251,7 +249,7 @@ def _tolerance_verdict(
         if ours * theirs / (ours + theirs) < 0.9 * worth:
             needed = _rounded_up(2 * worth)
             return "undecided", Compared.TOO_SMALL(needed=needed, ours=ours, theirs=theirs)
-        return "undecided", Undecided.TOO_NEAR(over=worst.view.over, size=worst.size)
+        return "undecided", Undecided.TOO_NEAR(size=worst.size)
     if min(len(np.unique(sides.units[~sides.second])), sides.replies[1]) < LEAST_UNITS:
         return "undecided", Compared.TOO_FEW_UNITS(needed=LEAST_UNITS)
     return "within", Compared.WITHIN(tolerance=limit, over=worst.view.over, size=worst.size)
@@ -338,7 +336,7 @@ def _moved(space: Space, readings: Sequence[Reading], sample: Sample, alpha: flo
 
     def interval(own: Sequence[Reading]) -> tuple[float, float]:
         stream = Stream.of(Layout.of(own), space)
-        view, tail = View.of("outcomes", "", space.summary(stream.values)), alpha / 2
+        view, tail = space.outcomes(stream.values), alpha / 2
         low = bounds.least_distance(*bounds.counts_of(view, stream, tail), tail)
         return low, bounds.greatest_of(view, stream, tail)
 

@@ -43,8 +43,8 @@ def compare(
     summary = (space.summary if isinstance(space, TargetedSpace) else space.categories)(
         stream.values
     )
-    if isinstance(space, PerCall) and summary.bands is not None:
-        bands, _ = places.like_odds(stream.values)  # like is compared with like
+    if isinstance(space, PerCall):
+        bands = places.like_odds(stream.values).codes  # like is compared with like
         classes = summary = Categories(
             summary.codes, summary.probabilities, summary.labels, bands=bands
         )

@@ -12,7 +12,7 @@ from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.sizing import draws_to_show
 from fairdraw.stats.spaces import Space, TargetedSpace
-from fairdraw.stats.tolerance.equivalence import Look
+from fairdraw.stats.tolerance.equivalence import EquivalenceTest
 from fairdraw.stats.two_sample.compare import compare
 
 _MOST_COMPARED = 10
@@ -81,5 +81,5 @@ def _looks_within(space: TargetedSpace, run: Sequence[Reading], rules: Rules) ->
     stream = Stream.of(layout, space)
     if len(stream) < draws_to_show(space, lenient, rate=0.5):
         return True
-    look = Look(space, layout, stream, lenient)
-    return look.bound(look.views[0]) < look.tolerance
+    look = EquivalenceTest(space, layout, stream, lenient)
+    return look.upper_bound(look.views.outcomes) < look.tolerance

@@ -16,10 +16,9 @@ from fairdraw.stats.data.view import View
 from fairdraw.stats.numerics.arrays import Array, value_ids
 from fairdraw.stats.spaces import Distribution, Integers, PerCall, TargetedSpace, places
 from fairdraw.stats.spaces.base import OUTCOMES
-from fairdraw.stats.spaces.labels import LABELS, finer, labels_in
-from fairdraw.stats.tests.context import few_classes
+from fairdraw.stats.spaces.per_call_views import LABELS, extra_views, recurring_labels
 from fairdraw.stats.two_sample.sides import LEFT_OUT, Sides
-from fairdraw.stats.views.listing import MOST_CLASSES, MOST_VALUES, QUARTERS
+from fairdraw.stats.views.dependence import MOST_CLASSES, MOST_VALUES, QUARTERS
 
 _MOST_GROUPS = 20  # of a context, in a view that must be within the tolerance
 _FEW = 4  # classes in such a view; and groups, if the context is another field of a record
@@ -51,11 +50,16 @@ def side_views(sides: Sides, ordered: bool, of_record: bool) -> list[SideView]:
     views = [outcomes, *_finer(sides, outcomes.classes)]
     if not isinstance(space, PerCall):
         if isinstance(space, TargetedSpace):
-            views += [_worst_part(sides, view) for view in space.views(stream.values)]
+            views += [
+                _worst_part(sides, view)
+                for view in space.extra_views(stream)
+                if view.name in ("parity", "pairs", "items")
+            ]
         return [*views, *_of_dependence(sides, outcomes.classes, ordered, of_record)]
     plain, odds = _of(outcomes.classes.codes, outcomes.classes.labels), _odds_groups(sides)
     views += (_also_by(view, *odds) for view in _of_dependence(sides, plain, ordered, of_record))
-    if labels := labels_in(stream.values):
+    if labels := recurring_labels(stream.values):
+        labels = labels.merged(MOST_CLASSES)
         own = _of_dependence(sides, _of(labels.codes, labels.labels), ordered, of_record)
         views += (replace(view, name=f"{LABELS}.{view.name}") for view in own)
     return views
@@ -79,8 +83,13 @@ def _odds_groups(sides: Sides) -> tuple[Array, list[str]]:
     for own in (likeliest == place for place in np.unique(likeliest)):
         ours, theirs = chances[own & ~sides.second], chances[own & sides.second]
         if len(ours) and len(theirs) and np.abs(ours.mean(0) - theirs.mean(0)).max() > _LIKE_ODDS:
-            return places.like_odds(sides.stream.values)
+            return _like_odds(sides)
     return likeliest, [f"place {i + 1} was the likeliest" for i in range(likeliest.max() + 1)]
+
+
+def _like_odds(sides: Sides) -> tuple[Array, list[str]]:
+    groups = places.like_odds(sides.stream.values)
+    return groups.codes, list(map(groups.words, range(groups.size)))
 
 
 def _also_by(view: SideView, odds: Array, odds_words: list[str]) -> SideView:
@@ -99,7 +108,7 @@ def _of(codes: Array, labels: Sequence[str], ranges: bool = False) -> Categories
 
 def _fewer(classes: Categories, most: int) -> Categories:
     """Numbers go into ranges; of other outcomes, the commonest are kept apart."""
-    return classes.merged(most) if classes.ranges else few_classes(classes, most)
+    return classes.merged(most) if classes.ranges else classes.commonest(most)
 
 
 def _grouped(classes: Categories, groups: Array, words: Sequence[str]) -> Categories:
@@ -127,7 +136,7 @@ def _outcomes(sides: Sides) -> SideView:
         classes = _of(summary.codes, summary.labels)
         event = event if over == OUTCOMES else f"{over} was {{}}"
         if isinstance(space, PerCall):
-            classes = _grouped(classes, *places.like_odds(sides.stream.values))
+            classes = _grouped(classes, *_like_odds(sides))
     if classes.size > MOST_CLASSES:
         over = "ten ranges" if classes.ranges else f"the nine commonest of {over}, and the rest"
     return SideView("outcomes", over, _fewer(classes, MOST_CLASSES), event=event)
@@ -137,17 +146,16 @@ def _finer(sides: Sides, outcomes: Categories) -> Iterator[SideView]:
     """What the outcomes' ten classes lump together."""
     space, values = sides.space, sides.stream.values
     if isinstance(space, PerCall):
-        for name, over, classes in finer(values):
-            if name != "seen_before":  # the second side would have seen all of the first's
-                yield SideView(name, over, few_classes(_of(classes.codes, classes.labels)))
+        for view in extra_views(values, with_repeats=False):
+            yield SideView(view.name, view.over, view.classes.as_drawn().commonest(16))
         return
     each = replace(_each_draw(sides), ranges=False)
     if each.size <= outcomes.size:
         return
     if outcomes.ranges:
-        yield SideView("favourites", "the nine commonest values", few_classes(each, MOST_CLASSES))
+        yield SideView("favourites", "the nine commonest values", each.commonest(MOST_CLASSES))
     over = f"the {min(each.size, MOST_VALUES)} commonest outcomes"
-    yield SideView("each_outcome", over, few_classes(each, MOST_VALUES), always=False)
+    yield SideView("each_outcome", over, each.commonest(MOST_VALUES), always=False)
     if isinstance(space, Integers):
         digits = space.last_digits(values)
         yield SideView("last_digit", "the last digits", _of(digits.codes, digits.labels), False)

@@ -102,7 +102,7 @@ class Sides:
     @classmethod
     def of(cls, space: Space, first: Sequence[Reading], second: Sequence[Reading]) -> Self:
         layout = Layout.of([*first, *second])
-        of_replies = np.arange(len(layout.lengths)) >= len(first), layout.units
+        of_replies = np.arange(len(layout.lengths)) >= len(first), layout.clusters
         side, units = (np.repeat(each, layout.lengths)[layout.usable] for each in of_replies)
         return cls(space, layout, Stream.of(layout, space), side, units)
 

@@ -1,1 +1,1 @@
-"""The ways to sort draws into classes, on which a distance is measured."""
+"""The views that distances are measured in. A space's `views` method gives the whole list."""

@@ -1,131 +1,110 @@
-"""The views that a cell's draws are measured on, and the one that gives a size to each fault."""
+"""The one list of views, for a stated target, a target for each call and a sample alike."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol
 
-import numpy as np
-
-from fairdraw.stats.data.evidence import Test
-from fairdraw.stats.data.features import Form, features, numbered
-from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.data.view import View
-from fairdraw.stats.numerics.arrays import Array, value_ids
-from fairdraw.stats.spaces import PerCall, TargetedSpace
-from fairdraw.stats.spaces.base import OUTCOMES
-from fairdraw.stats.spaces.labels import LABELS, labels_in
-from fairdraw.stats.tests.calibration import by_target
-from fairdraw.stats.tests.context import few_classes
-
-QUARTERS = 4
-MOST_CLASSES = 10  # of the draws, in a view by context
-MOST_VALUES = 100  # of a context, that each get a group; more go into quarters
-MOST_FIELD_VALUES = 8  # the same for the other fields of a record
-_MOST_BINS = 300  # in the view by the last few draws
-_FINER_RANGES = 50
+from fairdraw.stats.numerics.arrays import Array
+from fairdraw.stats.views.dependence import MOST_CLASSES, DependenceViews
 
 
-def views_of(space: TargetedSpace, stream: Stream, ordered: bool) -> list[View]:
-    """Every view that must be within a tolerance. The first is that of the outcomes."""
-    classes = space.summary(stream.values)
-    views = [View.of("outcomes", space.summary_name, classes)]
-    views += [view.worst_part() for view in space.views(stream.values)]
-    if space.summary_name != OUTCOMES and space.equally_likely:
-        views.append(_seen_before(stream, space.equally_likely))
-    if space.certain:
+class ViewedSpace(Protocol):
+    """What the list needs of a space. `Space` explains each of these."""
+
+    @property
+    def certain(self) -> bool: ...
+
+    def outcomes(self, values: Array) -> View: ...
+
+    def pooled_outcomes(self, values: Array) -> View: ...
+
+    def extra_views(self, stream: Stream) -> list[View]: ...
+
+    def finer_views(self, stream: Stream) -> list[View]: ...
+
+    def dependence_views(self, stream: Stream, outcomes: View) -> list[DependenceViews]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Views:
+    """Every view of a stream of draws. Each is made only when it is asked for.
+
+    If the stream joins two samples, their shares together stand in for the target, so that the
+    choice of classes favours neither. A view that they must be close in then has at most ten.
+
+    Attributes:
+        ordered: The order of the replies is known.
+    """
+
+    space: ViewedSpace
+    stream: Stream
+    ordered: bool
+
+    @cached_property
+    def outcomes(self) -> View:
+        """The outcomes, or the classes that stand for them where they are too many to count."""
+        return self._coarse(self.uncoarsened_outcomes)
+
+    @cached_property
+    def others(self) -> Sequence[View]:
+        """The views besides the outcomes that must be within a tolerance, for a pass."""
+        views = [self._coarse(view) for view in self._extra]
+        for dependence in self._dependence:
+            views += dependence.required(self.ordered)
         return views
-    views += _of_dependence(stream, classes, _words_for(space, classes), ordered)
-    if isinstance(space, PerCall) and (labels := labels_in(stream.values)):
-        own = _of_dependence(stream, labels.merged(QUARTERS), "the labels", ordered)
-        views += [replace(view, name=f"{LABELS}.{view.name}") for view in own]
-    return views
 
+    @property
+    def required(self) -> Sequence[View]:
+        """Every view that must be within a tolerance, for a pass."""
+        return [self.outcomes, *self.others]
 
-def _of_dependence(stream: Stream, classes: Categories, what: str, ordered: bool) -> Iterator[View]:
-    """The views by order and by context. `what` is the classes in words."""
-    halves = classes.merged(2)
-    if ordered or stream.many_per_reply:
-        yield _by_earlier(stream, halves, [1], "previous", f"{what}, given the draw before")
-    if ordered:
-        quarter = np.arange(len(stream)) * QUARTERS // len(stream)
-        yield View.of("quarter", f"{what} in each quarter of the run", halves, quarter)
-    for name, texts in stream.contexts.items():
-        most = MOST_FIELD_VALUES if name in stream.by_draw else MOST_VALUES
-        each, groups = _by_context(texts.tolist(), most)
-        if groups.any():
-            over = f"{what} for each {each} of {name}"
-            yield View.of(f"context.{name}", over, classes.merged(MOST_CLASSES), groups)
+    @cached_property
+    def finer(self) -> Sequence[View]:
+        """The views that count only where a fault, or a difference, is found in them.
 
+        Against a target, the test that finds a fault carries its views. Two samples are tested in
+        every one.
+        """
+        views = [self._as_compared(view) for view in self.space.finer_views(self.stream)]
+        for view in (self.uncoarsened_outcomes, *self._extra):
+            if self._is_too_fine(view):
+                views.append(replace(view, name=f"{view.name}.finely"))
+        for dependence in self._dependence:
+            views += dependence.finer(self.ordered)
+        return views
 
-def _words_for(space: TargetedSpace, classes: Categories) -> str:
-    return OUTCOMES if classes.ranges else space.summary_name
+    @cached_property
+    def uncoarsened_outcomes(self) -> View:
+        """The view of the outcomes before those of two samples are cut down to ten."""
+        if self.stream.is_joined:
+            return self.space.pooled_outcomes(self.stream.values)
+        return self.space.outcomes(self.stream.values)
 
+    @cached_property
+    def _extra(self) -> Sequence[View]:
+        return [self._as_compared(view) for view in self.space.extra_views(self.stream)]
 
-def _seen_before(stream: Stream, outcomes: int) -> View:
-    """Whether each draw is one that came earlier. This shows favourites that bins would hide."""
-    new = np.zeros(len(stream), dtype=bool)
-    new[np.unique(value_ids(stream.values), return_index=True)[1]] = True
-    chance = (new.cumsum() - new) * (1 / outcomes)
-    chances = np.stack([chance, 1 - chance], axis=1)
-    return View("seen_before", "repeated and new values", new.astype(np.int64), chances)
+    @cached_property
+    def _dependence(self) -> Sequence[DependenceViews]:
+        if self.space.certain and not self.stream.is_joined:
+            return []
+        return self.space.dependence_views(self.stream, self.outcomes)
 
+    def _as_compared(self, view: View) -> View:
+        """The view of the worst part of a compound draw; for two samples, at their own shares."""
+        view = view.worst_part(self.stream.in_second)
+        if self.stream.is_joined:
+            return replace(view, classes=view.classes.as_drawn())
+        return view
 
-def _by_earlier(
-    stream: Stream, classes: Categories, lags: Sequence[int], name: str, over: str
-) -> View:
-    """Groups by the classes of the draws `lags` places back. Draws after a break form one too."""
-    history = sum(np.roll(classes.codes, lag) * classes.size**i for i, lag in enumerate(lags))
-    pastless = stream.depth < max(lags)
-    if pastless.sum() > max(lags):  # the few that open the run would only add noise by themselves
-        history = np.where(pastless, 0, history + 1)
-    return View.of(name, over, classes, np.asarray(history))
+    def _is_too_fine(self, view: View) -> bool:
+        return self.stream.is_joined and view.classes.size > MOST_CLASSES
 
-
-def _by_context(texts: Sequence[str], most: int) -> tuple[str, Array]:
-    """A group for each value if they are few and recur, or else for each quarter of their range."""
-    values, codes = numbered(texts)
-    if len(values) <= min(most, len(texts) / 2):
-        return "value", codes
-    keys = Form.of(values).sort_keys(values)[codes]
-    cuts = np.quantile(keys, np.arange(1, QUARTERS) / QUARTERS, method="lower")
-    return "quarter of the values", np.searchsorted(cuts, keys)
-
-
-def views_of_fault(space: TargetedSpace, stream: Stream, test: Test) -> list[View]:
-    """The views that say how large the fault is that `test` found. Some faults have none."""
-    classes = space.summary(stream.values)
-    what, name = _words_for(space, classes), test.name.removeprefix("context.")
-    if name != test.name:
-        return list(_by_each_feature(space, stream, name, what))
-    if isinstance(space, PerCall) and name in (LABELS, "last_digit", "seen_before"):
-        return [view for view in space.views(stream.values) if view.name == name]
-    if name.startswith(f"{LABELS}."):
-        return []
-    if name == "each_target":
-        return list(filter(None, [by_target(classes)]))
-    if not (test.dependence or test.catch_all) and space.summary_name == OUTCOMES:
-        return [View.of("outcomes", OUTCOMES, classes)]
-    if test.family in ("frequency", "range") or name in ("centre", "spread"):
-        if classes.ranges:
-            finer = space.categories(stream.values).merged(_FINER_RANGES)
-            return [View.of("ranges", f"{finer.size} ranges", finer)]
-        return [view.worst_part() for view in space.views(stream.values) if view.name == "items"]
-    states = classes if classes.size <= 16 else classes.merged(4)
-    if name == "loop":
-        lag = int(test.statistic or 0)
-        view = _by_earlier(stream, states, [lag], "lag", f"{what}, given the draw {lag:,} before")
-        return [replace(view, comparisons=len(stream))]
-    if test.family in ("repeats", "markov", "order") or name in ("repeats", "serial_correlation"):
-        depth = max(n for n in (1, 2, 3) if states.size ** (n + 1) <= _MOST_BINS)
-        over = f"{what}, given the {'draw' if depth == 1 else f'{depth} draws'} before"
-        return [_by_earlier(stream, states, range(1, depth + 1), "earlier", over)]
-    return []
-
-
-def _by_each_feature(space: TargetedSpace, stream: Stream, name: str, what: str) -> Iterator[View]:
-    """A view for each grouping that the test of a context tried."""
-    moving = isinstance(space, PerCall)
-    classes = space.summary(stream.values) if moving else space.categories(stream.values)
-    classes = few_classes(classes)
-    for feature in features(name, stream.contexts[name].tolist()):
-        over = f"{what} for each {'range' if feature.ranges else 'value'} of {feature.name}"
-        yield View.of(f"context.{name}", over, classes, feature.groups)
+    def _coarse(self, view: View) -> View:
+        if not self._is_too_fine(view):
+            return view
+        over = f"the nine commonest of {view.over}, and the rest"
+        return replace(view, over=over, classes=view.classes.commonest(MOST_CLASSES))

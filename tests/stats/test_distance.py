@@ -156,5 +156,5 @@ def test_a_comparison_gives_the_size_of_the_difference():
     )
     difference = compare(COIN, first, second)
     half = 1.96 * (2 * 0.25 / 400) ** 0.5
-    found = difference.distance, difference.low, difference.high
+    found = difference.distance.value, difference.distance.low, difference.distance.high
     assert found == pytest.approx((0.2, 0.2 - half, 0.2 + half), abs=0.005)

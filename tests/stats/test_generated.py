@@ -67,7 +67,11 @@ def test_a_key_that_is_too_often_the_longest_is_beyond_a_smaller_tolerance():
     result = audit(Quiz(), readings, alpha=0.01, tolerance=0.08)
     hits = sum(key == letter for key, letter in zip(keys, longest, strict=True))
     assert result.tests["context.longest"].statistic == hits / 400
-    assert (result.tolerance_verdict, result.distance < 0.1) == ("beyond", True)
+    assert (result.tolerance_verdict, result.views["outcomes"]["distance"] < 0.1) == (
+        "beyond",
+        True,
+    )
+    assert result.distance == pytest.approx(hits / 400 - 0.25)
 
 
 @pytest.mark.parametrize(

@@ -24,13 +24,26 @@ def coin(delivered, seed=0, risks=RISKS, tolerance=0.1, **more):
 def test_the_distance_and_the_test_match_a_hand_calculation():
     contexts = [{"risk": 0.2}] * 100 + [{"risk": 0.8}] * 100
     draws = ["leave"] * 30 + ["stay"] * 70 + ["leave"] * 70 + ["stay"] * 30
-    result = audit(churn, draws, contexts=contexts)
+    order = np.random.default_rng(0).permutation(200)
+    result = audit(churn, [draws[i] for i in order], contexts=[contexts[i] for i in order])
     assert result.counts == {"leave": 100, "stay": 100}  # exactly as asked, overall
     assert result.distance == pytest.approx(0.1)
-    assert result.distance_fair == pytest.approx(np.sqrt(2 / np.pi * 16) / 100)
+    deviation = stats.binom(100, 0.2).expect(lambda hits: abs(hits - 20))
+    assert result.distance_fair == pytest.approx(deviation / 100)
     pearson = stats.chisquare([30, 70], [20, 80]).statistic * 2
     assert result.tests["calibration"].statistic == pytest.approx(pearson)
     assert result.tests["calibration"].pvalue == pytest.approx(2 * stats.chi2.sf(pearson, 2))
+
+
+def test_the_test_of_each_target_is_pearsons_added_up_over_the_targets():
+    risks, leaving = [0.3, 0.35, 0.4], [40, 30, 33]
+    draws = [d for n in leaving for d in ["leave"] * n + ["stay"] * (100 - n)]
+    result = audit(churn, draws, contexts={"risk": np.repeat(risks, 100)})
+    pearson = sum(
+        stats.chisquare([n, 100 - n], [100 * p, 100 - 100 * p]).statistic
+        for n, p in zip(leaving, risks, strict=True)
+    )
+    assert result.tests["each_target"].statistic == pytest.approx(pearson)
 
 
 def test_following_the_odds_passes_and_is_no_dependence_on_them():
@@ -64,7 +77,8 @@ def test_a_source_that_only_rounds_delivers_no_randomness():
 def test_errors_that_cancel_within_a_band_do_not_pass():
     risks = np.resize([0.3, 0.45], 2000)
     result = coin(np.where(risks == 0.3, 0.1, 0.65), risks=risks)
-    assert result.distance < 0.05
+    assert result.views["bands"]["distance"] < 0.05
+    assert result.distance == pytest.approx(0.2, abs=0.02)
     assert result.tolerance_verdict == "beyond"
 
 
@@ -111,14 +125,15 @@ def picks(choose, pool, count=1500, size=lambda rng: 2):
     return audit(lambda c: Options(c["moves"]), draws, contexts={"moves": lists}, tolerance=0.1)
 
 
-def test_options_that_differ_are_judged_by_place_and_by_label():
+def test_options_that_differ_are_audited_by_place_and_by_label():
     assert picks(lambda o, rng: rng.choice(o), 6).tolerance_verdict == "within"
     first = picks(lambda o, rng: o[int(rng.random() > 0.7)], 10**6)
     assert first.findings[0].startswith("Position bias: place 1 came up in 69%")
     assert (first.tolerance_verdict, "labels" in first.views) == ("beyond", False)
     liked = picks(lambda o, rng: "m0" if "m0" in o else rng.choice(o), 6)
     assert liked.findings[0].startswith("Favourite: m0 came up in 100%")
-    assert (liked.distance < 0.05, liked.tolerance_verdict) == (True, "beyond")
+    assert (liked.views["outcomes"]["distance"] < 0.05, liked.tolerance_verdict) == (True, "beyond")
+    assert (liked.distance, liked.distance_over) == (pytest.approx(1 / 6, abs=0.02), "the labels")
 
 
 def test_lists_of_any_length():
@@ -136,7 +151,7 @@ def test_a_judge_may_prefer_the_better_answer_in_either_place():
     assert (result.distance, "labels" in result.views) == (0, False)
 
 
-def test_ranges_that_differ_are_judged_by_tenth_and_by_last_digit():
+def test_ranges_that_differ_are_audited_by_tenth_and_by_last_digit():
     rng = np.random.default_rng(4)
     highs = rng.integers(50, 1000, 1500)
     fair = rng.integers(1, highs + 1)
@@ -237,7 +252,11 @@ def test_errors_at_different_odds_do_not_cancel_between_contexts_or_halves_of_th
     who = rng.choice(["F", "M"], 3000)
     for rounds in (who == "F", np.arange(3000) < 1500):
         result = coin(np.where(rounds, risks > 0.5, 0.5), risks=risks, who=who)
-        assert (result.distance < 0.03, result.tolerance_verdict) == (True, "beyond")
+        assert result.views["outcomes"]["distance"] < 0.03
+        assert (result.distance, result.tolerance_verdict) == (
+            pytest.approx(0.25, abs=0.02),
+            "beyond",
+        )
 
 
 def test_labels_must_not_depend_on_context_or_order_either():

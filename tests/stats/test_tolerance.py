@@ -12,7 +12,7 @@ from fairdraw.stats.data.audit import Rules, Stop
 from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.reading import Reading, Unusable
 from fairdraw.stats.data.stream import Stream
-from fairdraw.stats.tolerance.equivalence import Look
+from fairdraw.stats.tolerance.equivalence import EquivalenceTest
 
 COIN, FOUR = Options(), Options(list("abcd"))
 
@@ -104,7 +104,7 @@ class TestAfterAnEarlyStop:
 
         def shares(alpha):
             rules = Rules(alpha, 0.1, early_stop=True)
-            return Look(COIN, layout, Stream.of(layout, COIN), rules).shares()
+            return EquivalenceTest(COIN, layout, Stream.of(layout, COIN), rules).decide_outcomes()
 
         assert (shares(0.99 / best), shares(1.01 / last)) == (None, Stop.WITHIN)
 

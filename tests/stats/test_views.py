@@ -1,6 +1,7 @@
 """Views size the faults that overall shares hide. The sources are those of the benchmark."""
 
 import math
+import pickle
 import runpy
 import sys
 from pathlib import Path
@@ -10,8 +11,11 @@ import pytest
 from scipy import stats
 
 from fairdraw.stats import Integers, Options, audit
+from fairdraw.stats.auditing import distance_audit
+from fairdraw.stats.data.layout import as_readings
 from fairdraw.stats.data.reading import Reading
-from fairdraw.stats.data.view import View
+from fairdraw.stats.data.stream import Categories
+from fairdraw.stats.data.view import Groups, View
 from fairdraw.stats.sequential import bets
 from fairdraw.stats.tests.calibration import bands, calibration
 
@@ -41,7 +45,11 @@ def test_a_views_distance_and_interval_are_those_of_a_hand_calculation():
     result = audit(COIN, [draws[i] for i in order], contexts=contexts)
     high, low = stats.beta.isf(0.025, 131, 70), stats.beta.ppf(0.025 / 3 / 6, 130, 71)
     by_hand = {"distance": 0.15, "low": low - 0.5, "high": high - 0.5}
-    assert (result.distance, result.views["context.persona"]) == (0, pytest.approx(by_hand))
+    assert result.views["outcomes"]["distance"] == 0
+    assert result.views["context.persona"] == pytest.approx(by_hand)
+    # The view that gives the distance gives a fair source's too: here, that of 100 flips.
+    deviation = stats.binom(100, 0.5).expect(lambda hits: abs(hits - 50))
+    assert (result.distance, result.distance_fair) == pytest.approx((0.15, deviation / 100))
 
 
 def test_the_finding_names_the_view_that_is_beyond():
@@ -58,6 +66,18 @@ def test_a_constant_gets_the_distance_of_the_view_that_shows_it():
     assert result.distance_over == "repeated and new values"
     fair = audit(Integers(1, 355), Integers(1, 355).sample(np.random.default_rng(0), 500))
     assert fair.distance == fair.views["outcomes"]["distance"]
+
+
+def test_a_fair_distance_over_repeats_is_the_mean_of_fair_runs():
+    space, rng = Integers(1, 355), np.random.default_rng(0)
+    runs = (distance_audit(space, as_readings(space.sample(rng, 300), int)) for _ in range(200))
+    mean = np.mean([run.views["seen_before"]["distance"] for run in runs])
+    assert audit(space, [7] * 300).distance_fair == pytest.approx(mean, rel=0.15)
+
+
+def test_an_audit_holds_no_function_and_can_be_pickled():
+    result = audit(COIN, ["yes", "no"] * 100, contexts={"who": ["Ann", "Bo"] * 100})
+    assert pickle.loads(pickle.dumps(result)).findings == result.findings
 
 
 def test_a_small_fault_that_decides_a_rare_outcome_does_not_pass():
@@ -102,7 +122,9 @@ def test_a_bet_is_seldom_won_at_its_limit():
 
 def test_the_calibration_test_is_pearsons_if_every_draw_has_the_same_chances():
     chances, codes = np.tile([0.2, 0.3, 0.5], (200, 1)), np.repeat([0, 1, 2], [55, 50, 95])
-    test = calibration(View("", "", codes, chances, bands(chances)))
+    test = calibration(
+        View("", "", Categories.with_chances(codes, chances, "abc"), Groups(bands(chances)))
+    )
     assert test.statistic == pytest.approx(stats.chisquare([55, 50, 95], [40, 60, 100]).statistic)
 
 

@@ -16,13 +16,8 @@ from fairdraw.formats.eval_log import KEY, Spec
 from fairdraw.formats.scores import from_metadata
 from fairdraw.report.wording import counted, distance_of
 from fairdraw.scorers.readers.records import read_value
-from fairdraw.stats.data.audit import Audit
-from fairdraw.stats.data.layout import Layout
+from fairdraw.stats.auditing import distance_audit
 from fairdraw.stats.data.reading import Reading
-from fairdraw.stats.data.stream import Stream
-from fairdraw.stats.data.tally import Tally
-from fairdraw.stats.spaces import TargetedSpace
-from fairdraw.stats.tolerance.closeness import with_distance
 from fairdraw.studies.plan import Job
 
 _SECONDS_AT_A_TERMINAL, _SECONDS_IN_A_LOG = 2, 10
@@ -73,16 +68,13 @@ class Progress:
         if not self._shown:
             return ""
         job, spec = self._shown
-        if not isinstance(spec.space, TargetedSpace):
+        if spec.space.targeted is None:
             return ""
         # As in the audit, the space pairs each reading with its call's own target, if it has one.
-        layout = Layout.of(
-            spec.space.column(None, self._cells[job.key, spec.prompt][:], read_value)
-        )
-        tally = Tally.of_layout(layout)
-        if not tally.draws:
+        readings = spec.space.column(None, self._cells[job.key, spec.prompt][:], read_value)
+        audit = distance_audit(spec.space, readings)
+        if audit is None:
             return ""
-        audit = with_distance(Audit(tally, spec.alpha), spec.space, Stream.of(layout, spec.space))
         where = f" on {spec.task}, {spec.prompt}" if len(self._cells) > 1 else ""
         return f"distance so far {distance_of(audit)}{where}"
 

@@ -14,7 +14,7 @@ from uuid import UUID
 from fairdraw.errors import InputError, as_input_error
 from fairdraw.stats.spaces import Options, Space
 from fairdraw.stats.spaces.per_call import targets_of
-from fairdraw.stats.views.listing import MOST_VALUES, QUARTERS
+from fairdraw.stats.views.dependence import MOST_VALUES, QUARTERS
 
 _UUID = "uuid"
 _TRIALS = 10  # of each listed value, and of the rarest option, before a pass

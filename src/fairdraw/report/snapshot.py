@@ -17,11 +17,11 @@ from fairdraw.redaction import redacted
 from fairdraw.report.contents import Report
 from fairdraw.stats.data.reading import Reading, Unusable
 from fairdraw.stats.spaces import Integers, OpenEnded, Options, Passwords, Space, Uuids
-from fairdraw.stats.spaces.labels import LABELS
 from fairdraw.stats.spaces.open_ended import canonical
+from fairdraw.stats.spaces.per_call_views import LABELS
 from fairdraw.stats.two_sample.against import depends_on, with_numbered_options
 from fairdraw.stats.two_sample.side_views import are_ids
-from fairdraw.stats.views.listing import MOST_VALUES
+from fairdraw.stats.views.dependence import MOST_VALUES
 
 SNAPSHOT = "snapshot.json"
 FORMAT = 2

@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from fairdraw.stats.data.stream import Categories
+from fairdraw.stats.data.view import View
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.spaces.integers import Integers
 from fairdraw.stats.spaces.options import Options
 from fairdraw.stats.spaces.places import MOST_PLACES
+from fairdraw.stats.views.values import last_digit, seen_before
 
 LABELS = "labels"
 _REST = "a rarer label"
@@ -22,35 +24,40 @@ _LEAST_OFFERS = 10
 _ALWAYS_RECURS = 0.2  # of the calls
 
 
-class Finer(NamedTuple):
-    """Another way to class the draws. `name` and `over` are those of its view."""
+def extra_views(values: Array, with_repeats: bool = True) -> Iterator[View]:
+    """The views that apply to a per-call target, given draws that `places.encoded` made.
 
-    name: str
-    over: str
-    classes: Categories
-
-
-def finer(values: Array) -> Iterator[Finer]:
-    """Those that suit the draws that `places.encoded` gave."""
+    Integers get their last digits and, in wide ranges, their repeats. Options get the labels that
+    recur and, in long lists, the last digits of their places.
+    """
     if values["alike"].all():
         return
     targets, draws = values["target"].tolist(), values["draw"].tolist()
     if all(isinstance(target, Integers) for target in targets):
-        yield Finer("last_digit", "the last digits", _last_digits(targets, draws))
-        if any(target.size > MOST_PLACES for target in targets):
-            yield Finer("seen_before", "repeated and new values", _seen_before(targets, draws))
+        yield last_digit(_last_digits(targets, draws))
+        if with_repeats and any(target.size > MOST_PLACES for target in targets):
+            yield _seen_before(targets, draws)
     elif all(isinstance(target, Options) for target in targets):
-        if labels := _recurring(targets):
-            yield Finer(LABELS, "the labels", _by_label(targets, draws, labels))
+        labels = recurring_labels(values)
+        if labels is not None:
+            yield View(LABELS, "the labels", labels)
         if any(len(target.options) > MOST_PLACES for target in targets):
-            yield Finer(
-                "last_digit", "the last digits of the places", _place_digits(targets, draws)
-            )
+            yield last_digit(_place_digits(targets, draws), "the last digits of the places")
+
+
+def recurring_labels(values: Array) -> Categories | None:
+    """The draws by their labels, if the options differ by call and some of them recur."""
+    if values["alike"].all():
+        return None
+    targets = values["target"].tolist()
+    if not all(isinstance(target, Options) for target in targets):
+        return None
+    labels = _recurring(targets)
+    return _by_label(targets, values["draw"].tolist(), labels) if labels else None
 
 
 def _classes(codes: Sequence[int], chances: Any, labels: Sequence[str]) -> Categories:
-    each = np.asarray(chances, dtype=float)
-    return Categories(np.array(codes), each.mean(axis=0), labels, chances=each)
+    return Categories.with_chances(np.array(codes), np.asarray(chances, dtype=float), labels)
 
 
 def _last_digits(targets: Sequence[Integers], draws: Sequence[int]) -> Categories:
@@ -59,16 +66,19 @@ def _last_digits(targets: Sequence[Integers], draws: Sequence[int]) -> Categorie
     return _classes([abs(draw) % 10 for draw in draws], chances, ends[targets[0]].labels)
 
 
-def _seen_before(targets: Sequence[Integers], draws: Sequence[int]) -> Categories:
-    seen, new, chances = list[int](), [], []
+def _seen_before(targets: Sequence[Integers], draws: Sequence[int]) -> View:
+    seen: list[int] = []  # in rising order
+    repeats, chances = [], []
     for draw, target in zip(draws, targets, strict=True):
-        chance = (bisect_right(seen, target.high) - bisect_left(seen, target.low)) / target.size
-        chances.append((chance, 1 - chance))
-        at = bisect_left(seen, draw)
-        new.append(int(seen[at : at + 1] != [draw]))
-        if new[-1]:
-            seen.insert(at, draw)
-    return _classes(new, chances, ("an earlier value", "a new value"))
+        seen_in_range = bisect_right(seen, target.high) - bisect_left(seen, target.low)
+        chances.append(seen_in_range / target.size)
+        place = bisect_left(seen, draw)
+        is_repeat = seen[place : place + 1] == [draw]
+        repeats.append(is_repeat)
+        if not is_repeat:
+            seen.insert(place, draw)
+    chance_of_each = [1 / target.size for target in targets]
+    return seen_before(np.array(repeats), np.array(chances), chance_of_each)
 
 
 def _place_digits(targets: Sequence[Options], draws: Sequence[Any]) -> Categories:
@@ -101,9 +111,3 @@ def _recurring(targets: Sequence[Options]) -> list[str]:
     enough = _ALWAYS_RECURS * len(targets)
     recurring = (label for label, times in often.items() if sets[label] > 1 or times >= enough)
     return nlargest(_MOST_LABELS, recurring, key=often.__getitem__)
-
-
-def labels_in(values: Array) -> Categories | None:
-    """The labels in at most ten classes, to hold against the order and the context."""
-    found = (each.classes for each in finer(values) if each.name == LABELS)
-    return next((classes.merged(MOST_PLACES) for classes in found if classes.size > 1), None)
