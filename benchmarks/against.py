@@ -21,7 +21,8 @@ from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.data.tally import Tally
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.spaces.open_ended import made_up_word
-from fairdraw.stats.two_sample.against import Sample, compared, draws_to_match
+from fairdraw.stats.two_sample.against import compared, draws_to_match
+from fairdraw.stats.two_sample.sample import Sample
 
 Sampler = Callable[[np.random.Generator, int], list[Reading]]
 
@@ -133,7 +134,8 @@ def unchanged(name: str, rng: np.random.Generator) -> tuple[bool, bool, bool]:
 def changed(name: str, rng: np.random.Generator) -> tuple[bool, bool, bool]:
     case = (SPACES | HIDDEN)[name]
     found = case.audit(case.new, size(name), rng)
-    covered = found.against["distance_low"] <= TOLERANCE <= found.against["distance_high"]
+    outcomes = found.by_view["against.outcomes"]
+    covered = outcomes.low <= TOLERANCE <= outcomes.high
     return found.change.changed, found.tolerance_verdict == "within", covered
 
 

@@ -36,9 +36,10 @@ from fairdraw.stats.spaces import Space, TargetedSpace
 from fairdraw.stats.spaces.per_call import OfContext, space_of, targets_of
 from fairdraw.stats.tolerance.closeness import with_distance
 from fairdraw.stats.tolerance.equivalence import EquivalenceTest
-from fairdraw.stats.two_sample.against import FindSample, Sample, compared
+from fairdraw.stats.two_sample.against import compared
 from fairdraw.stats.two_sample.paths import sample_at
 from fairdraw.stats.two_sample.runs import with_runs
+from fairdraw.stats.two_sample.sample import FindSample, Sample
 
 _MOST_COUNTED = 10_000_000
 
@@ -166,11 +167,11 @@ def audit_parts(
     whole = space.examine_whole(readings)
     for name, part_rules in rules_by_part(space, rules).items():
         part, column = space.parts[name], space.column(name, readings, read_value)
-        found = _audit_readings(part, column, part_rules, whole)
+        found = replace(_audit_readings(part, column, part_rules, whole), field=name)
         if len(runs) > 1:
             each = [column[start:end] for start, end in pairwise(accumulate(runs, initial=0))]
             found = with_runs(found, part, each, part_rules, partial(_audit_readings, part))
-        yield replace(found, field=name), column
+        yield found, column
         whole = []  # the first field carries the tests of whole records
 
 

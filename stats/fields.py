@@ -46,7 +46,11 @@ def combined(parts: Sequence[Audit]) -> Audit:
         pvalue=pvalue and min(1.0, pvalue * len(parts)),
         tolerance=tolerated[0].tolerance if tolerated else None,
         tolerance_verdict=("beyond" if worst.fails() else short) if tolerated else None,
-        against=worst.against and {**worst.against, "pvalue": min(1.0, change * len(parts))},
+        change=worst.change
+        and replace(
+            worst.change,
+            comparison=replace(worst.change.comparison, pvalue=min(1.0, change * len(parts))),
+        ),
         dependent=any(part.dependent for part in parts),
         stop=stop_of(parts),
         tests={f"{part.field}.{name}": t for part in parts for name, t in part.tests.items()},

@@ -11,7 +11,6 @@ from seeded_audits import COIN, fair, sticky, with_favourite
 from fairdraw.stats import Integers, Options, Quiz, audit
 from fairdraw.stats.data.sentences import percent
 
-disagrees = pytest.mark.xfail(strict=True, reason="two mechanisms give this figure")
 MILLION, PICKS = Integers(1, 10**6), Integers(1, 355)
 
 
@@ -113,20 +112,21 @@ def test_a_tolerances_finding_quotes_the_one_distance(space, draws, verdict):
 
 
 @pytest.mark.parametrize(
-    ("task", "first", "second"),
+    ("task", "first", "second", "apart"),
     [
-        pytest.param(
+        (
             "integers -T low=1 -T high=355",
             nearly_always(237, 200, 1),
             nearly_always(247, 200, 2),
-            marks=disagrees,
+            0.98,
         ),
-        pytest.param("coin_flip", fair(COIN, rng(3), 400), alternating(400), marks=disagrees),
-        ("coin_flip", fair(COIN, rng(4), 400), fair(Options(weights=(8, 2)), rng(5), 400)),
+        ("coin_flip", fair(COIN, rng(3), 400), alternating(400), 0.35),
+        ("integers -T low=1 -T high=100", [73] * 11, [37] * 10 + [47], 1),
+        ("coin_flip", fair(COIN, rng(4), 400), fair(Options(weights=(8, 2)), rng(5), 400), 0.3),
     ],
-    ids=["other favourites", "alternating", "leaning"],
+    ids=["other favourites", "alternating", "eleven a side", "leaning"],
 )
-def test_a_pair_in_a_report_is_as_far_apart_as_against_says(fairdraw, task, first, second):
+def test_a_pair_in_a_report_is_as_far_apart_as_against_says(fairdraw, task, first, second, apart):
     write_table("both.csv", {"first": first, "second": second})
     write_table("first.csv", {"first": first})
     write_table("second.csv", {"second": second})
@@ -139,9 +139,10 @@ def test_a_pair_in_a_report_is_as_far_apart_as_against_says(fairdraw, task, firs
     assert against["pvalue"] <= 0.01
     for key in ("distance", "distance_low", "distance_high"):
         assert pair[key] == pytest.approx(against[key])
+    assert pair["distance_over"] == against["distance_over"]
+    assert pair["distance"] == pytest.approx(apart, abs=0.06)
 
 
-@disagrees
 def test_a_source_has_one_distance_in_every_table_and_sentence(fairdraw, tmp_path):
     sources = {"narrow": nearly_always(237, 300, 1), "mild": with_favourite(PICKS, rng(2), 300)}
     write_table("both.csv", sources)
@@ -152,7 +153,8 @@ def test_a_source_has_one_distance_in_every_table_and_sentence(fairdraw, tmp_pat
     for result in results:
         name = result["group"]["model"]
         for text in (terminal, summary):
-            rows = [line for line in text.splitlines() if name in line and "apart" not in line]
+            sentences = re.split(r"\n|\. ", text)
+            rows = [line for line in sentences if name in line and "apart" not in line]
             shown = re.findall(r"([\d.]+)% \\?\((?:95% interval )?[\d.]+ to ", "\n".join(rows))
             assert shown
             assert all(abs(float(each) - 100 * result["distance"]) <= 0.5 for each in shown)

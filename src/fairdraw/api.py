@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from fairdraw.report.contents import Report
     from fairdraw.stats.spaces import Space
-    from fairdraw.stats.two_sample.against import FindSample
+    from fairdraw.stats.two_sample.sample import FindSample
 
 
 def open_sample(path: str, space: "Space") -> "FindSample":

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self, TypeAlias
 
 from numpy.typing import ArrayLike
 
+from fairdraw.stats.data.comparison import Change
 from fairdraw.stats.data.estimate import Distance, Estimate
 from fairdraw.stats.data.evidence import Plot, Test
 from fairdraw.stats.data.notes import Finding, Note
@@ -64,21 +65,6 @@ class Stop(Enum):
 
 
 @dataclass(frozen=True)
-class Change:
-    """What a comparison with a sample showed.
-
-    Attributes:
-        changed: Whether a difference was found; None if the draws could not have shown one.
-        shares: A name, its share in the draws and its share in the sample, for each outcome.
-        distance: How far the draws are from the sample, if they could be compared.
-    """
-
-    changed: bool | None = None
-    shares: Sequence[tuple[str, float, float]] = ()
-    distance: Distance | None = None
-
-
-@dataclass(frozen=True)
 class Variety:
     """How varied free answers are.
 
@@ -122,10 +108,8 @@ class Audit:
         least_pvalue: About what a source that always gave the likeliest outcome would get.
         answers: With no target, how varied the draws are.
         field: For records, the field that the figures are about.
-        against: Beside a sample: its `source` and `draws`, the `pvalue` of a change, the `distance`
-            with `distance_low` and `distance_high`, and whether the draws `moved` "closer" to the
-            stated target or "further". `tolerance_verdict` is then about this distance.
-        change: Set whenever a sample was named, even if it had no match.
+        change: Set whenever a sample was named, even if it had no match. `tolerance_verdict` is
+            then about the distance from that sample.
         ordered: The order of the replies is known.
     """
 
@@ -153,7 +137,6 @@ class Audit:
     stop: Stop | None = None
     answers: Variety | None = None
     field: str | None = None
-    against: Mapping[str, Any] | None = None
     change: Change | None = None
     ordered: bool = True
 
@@ -183,6 +166,21 @@ class Audit:
         return {name: found.as_keys("distance") for name, found in self.by_view.items()} or None
 
     @property
+    def against(self) -> Mapping[str, Any] | None:
+        """`change` as results.json has it; None unless the draws were compared with a sample."""
+        change = self.change
+        if change is None or change.distance is None:
+            return None
+        return {
+            "source": change.source,
+            "draws": change.draws,
+            "pvalue": change.comparison.pvalue,
+            **change.distance.as_keys("distance", "distance_"),
+            "distance_over": change.distance.over,
+            "moved": change.moved,
+        }
+
+    @property
     def variety(self) -> Mapping[str, float | None] | None:
         """`answers` as results.json has it, with None for a number that has no upper limit."""
         if self.answers is None:
@@ -207,11 +205,17 @@ class Audit:
         return self.measures.get("exploitability")
 
     @property
+    def _why_not_compared(self) -> str | None:
+        if self.change and self.change.distance is None and self.change.comparison.why_unknown:
+            return sentence(self.change.comparison.why_unknown)
+        return None
+
+    @property
     def gist(self) -> str:
         """One sentence: the strongest finding or, if there is no verdict, the reason for that."""
         faulty = any(note.kind in (Finding.FAULT, Finding.BEYOND) for note in self.finding_notes)
-        if self.change and not self.against:
-            return self.warnings[0]
+        if self._why_not_compared:
+            return self._why_not_compared
         if self.doubt and self.verdict == "inconclusive" and not (faulty or self.change):
             return sentence(self.doubt)
         return next(iter(self.findings), "")
@@ -229,17 +233,14 @@ class Audit:
 
     def shortfall(self, cells: int = 1) -> str | None:
         """What keeps a cell that doesn't fail from passing; None if nothing does."""
-        if self.change and not self.against:
-            return self.warnings[0]
+        if self._why_not_compared:
+            return self._why_not_compared
         if self.tolerance is not None:
             within = self.tolerance_verdict == "within"
             return None if within else "a cell is neither within nor beyond its tolerance"
         if self.change:
-            return (
-                "a cell's draws could not have shown a change"
-                if self.change.changed is None
-                else None
-            )
+            why = self.change.comparison.why_unknown
+            return sentence(why) if why else None
         if self.verdict == "inconclusive" or self.doubt:  # a bias may be excused as one of many
             return "a cell is inconclusive"
         if (self.tally.usable or 0) <= SAFE_USABLE:

@@ -18,7 +18,7 @@ _FEW_VALUES = 24
 _LEAST_RECURRENCE = 4
 _LEAST_IN_TAIL = 3
 _NUMERIC_SHARE = 0.9
-_SHOWN = 40  # characters of a value
+_MOST_QUOTED = 40  # characters of a value
 # One number, perhaps with a label or a unit: -1.5e3, $1,200.50, req-17, 12 kg.
 _NUMBER = re.compile(r"\D*?((?:(?<!\w)-)?\d[\d,]*+(?:\.\d++)?(?:e[-+]?\d++)?)\D*")
 
@@ -85,6 +85,12 @@ def numbered(texts: Sequence[str]) -> tuple[list[str], Array]:
     return distinct, np.array([place[text] for text in texts], dtype=np.int64)
 
 
+def are_ids(texts: Sequence[str]) -> bool:
+    """Whether a context's values are no numbers and hardly recur, so no two samples share them."""
+    values = list(dict.fromkeys(texts))
+    return len(values) > len(texts) / 2 and not Form.of(values).numeric
+
+
 def features(name: str, texts: Sequence[str]) -> Sequence[Feature]:
     """The features worth testing, given one text for each reply. None has only one group."""
     return _remembered(name, tuple(texts))
@@ -100,7 +106,7 @@ def _features(name: str, texts: Sequence[str]) -> Iterator[Feature]:
     form = Form.of(values)
     recurring = np.bincount(codes) > 1
     if recurring.any() and len(values) > 1:
-        labels = [_shown(value) for value, again in zip(values, recurring, strict=True) if again]
+        labels = [_quoted(value) for value, again in zip(values, recurring, strict=True) if again]
         groups = np.where(recurring, recurring.cumsum() - 1, len(labels))[codes]
         yield Feature(name, groups, labels if recurring.all() else [*labels, "a one-off value"])
     few = len(values) <= min(_FEW_VALUES, len(texts) / _LEAST_RECURRENCE)
@@ -116,7 +122,7 @@ def _features(name: str, texts: Sequence[str]) -> Iterator[Feature]:
     for end, characters_of in ends.items():
         distinct, of_value = numbered(characters_of(values))
         if 1 < len(distinct) < len(values):
-            labels = list(map(_shown, distinct))
+            labels = list(map(_quoted, distinct))
             yield Feature(f"the {end} character of {name}", of_value[codes], labels)
 
 
@@ -143,7 +149,7 @@ def _ranges(
     if not of_value.any():
         return
     rising = [values[index] for index in np.argsort(keys, kind="stable").tolist()]
-    ends = [(_shown(rising[a]), _shown(rising[b - 1])) for a, b in _runs(np.bincount(of_value))]
+    ends = [(_quoted(rising[a]), _quoted(rising[b - 1])) for a, b in _runs(np.bincount(of_value))]
     labels = [span(start + 1, stop) for start, stop in _runs(np.bincount(of_value[codes]))]
     yield Feature(name, of_value[codes], labels, ends, ranges=True)
 
@@ -153,6 +159,8 @@ def _runs(sizes: Array) -> Iterator[tuple[int, int]]:
     return zip((stops - sizes).tolist(), stops.tolist(), strict=True)
 
 
-def _shown(text: str) -> str:
+def _quoted(text: str) -> str:
     line = " ".join(text.split())
-    return f"'{line[:_SHOWN]}{'...' if len(line) > _SHOWN else ''}'" if line else "blank"
+    return (
+        f"'{line[:_MOST_QUOTED]}{'...' if len(line) > _MOST_QUOTED else ''}'" if line else "blank"
+    )

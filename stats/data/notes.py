@@ -43,8 +43,8 @@ class Finding(Kind):
     )
     BEYOND = "Beyond {tolerance:tolerance}: the distance over {size.over} is {size:size}"
     RUNS_DIFFER = (
-        "The {runs} runs that were joined differ (p = {pvalue:.2g}): the shares of run {run} are "
-        "{size:size} from the others'"
+        "The {runs} runs that were joined differ (p = {pvalue:.2g}): the distance of run {run} "
+        "from the others, over {size.over}, is {size:size}"
     )
     RUN_BEYOND = "Run {run} of the {runs} that were joined is beyond {tolerance:tolerance}"
     MUCH_LOST = (
@@ -122,17 +122,19 @@ class Undecided(Kind):
 class Compared(Kind):
     """The findings and warnings of a comparison with a sample."""
 
-    CHANGED = "Changed from {source}: {shifts:notes}. The distance over {over} is {size:size}"
-    APART = "Changed from {source}: the distance over {over} is {size:size}"
+    CHANGED = "Changed from {source}: {shifts:notes}. The distance over {size.over} is {size:size}"
+    APART = "Changed from {source}: the distance over {size.over} is {size:size}"
     SHIFT = "{event} {ours:share} of the time, against {theirs:share} there"
     UNCHANGED = "No change from {source} was found. The distance between them is {size:size}"
     CLOSER = "The draws are closer to the stated target than the sample's"
     FURTHER = "The draws are further from the stated target than the sample's"
     WITHIN = (
-        "Within {tolerance:tolerance} of the sample, in every view that was compared. The "
-        "distance could be greatest over {over}, where it is {size:size}"
+        "Within {tolerance:tolerance} of the sample, in every view that was compared. Over "
+        "{size.over} the distance is {size:size}"
     )
-    BEYOND = "Beyond {tolerance:tolerance} of the sample: the distance over {over} is {size:size}"
+    BEYOND = (
+        "Beyond {tolerance:tolerance} of the sample: the distance over {size.over} is {size:size}"
+    )
     POOLED = (
         "The distance from the sample keeps apart only {named:shares}. The other {share:share} of "
         "the answers are pooled as rare, so a change among them could be larger than it shows"
@@ -142,6 +144,9 @@ class Compared(Kind):
     NOT_COMPARED = (
         "The draws were not compared by {what}, since {source} doesn't hold its values. To compare "
         "by it, name that run's whole --out folder"
+    )
+    NO_SHARED_GROUP = (
+        "The draws were not compared over {over}, since the two sides have no such case in common"
     )
     BY_PLACE = (
         "{source} knows the values of {names} only by their places in your prompt file, so "
@@ -166,10 +171,13 @@ class Compared(Kind):
         "{cell} was not compared: {source} knows its targets only by their places in a prompt "
         "file, which listed other values. Name that run's whole --out folder instead"
     )
-    TOO_FEW = "A comparison takes {least} draws on each side, and there are {ours} and {theirs}"
-    ONE_REPLY = "A comparison takes two replies on each side, since one could be a fluke"
-    # Why there is no pass.
+    EMPTY = "The sample {source} has no usable draw"
+    ONE_REPLY = "A comparison takes two usable replies on each side, since one could be a fluke"
+    # Why a difference is not ruled out, or there is no pass.
+    CANT_TELL = "A difference could have gone unseen: {why}"
     UNDECIDED = "Neither within nor beyond {tolerance:tolerance} of the sample: {why}"
+    TOO_FEW = "it takes {least} draws on each side, and there are {ours:,} and {theirs:,}"
+    TOO_FEW_REPLIES = "{ours:,} and {theirs:,} replies are too few for any to show"
     UNTRUSTED = "these draws may not stand for their source"
     TOO_SMALL = (
         "even with no change, that takes about {needed:,} draws on each side, and there are "
@@ -177,7 +185,7 @@ class Compared(Kind):
     )
     UNSEEN = "the draws depend on {what}, by which they could not be compared"
     OTHER_ODDS = "{share:share} of the draws were asked for at odds that the other side hardly has"
-    TOO_FEW_UNITS = (
+    TOO_FEW_CLUSTERS = (
         "a long reply or a pack can go wrong as a whole, so it takes {needed} of them on each side"
     )
     SMALL = (

@@ -163,9 +163,6 @@ class Categories:
     Attributes:
         ranges: The classes are rising ranges of numbers, labelled by `span`.
         chances: A row for each draw, if each has its own target. `probabilities` is their mean.
-        bands: For each of those chances, a group of like ones. A class is counted apart in each
-            group, so that errors at different odds don't cancel.
-        band_words: Each of those groups in words, to follow "where".
     """
 
     codes: Array
@@ -173,8 +170,6 @@ class Categories:
     labels: Sequence[str]
     ranges: bool = False
     chances: Array | None = None
-    bands: Array | None = None
-    band_words: Sequence[str] = ()
 
     @classmethod
     def observed(cls, codes: Array, labels: Sequence[str], ranges: bool = False) -> Self:
@@ -236,7 +231,6 @@ class Categories:
             probabilities=np.bincount(group, self.probabilities),
             labels=[self.label_of(bands == band) for band in used],
             chances=None if self.chances is None else self.chances @ np.eye(len(used))[group],
-            bands=None,
         )
 
     def commonest(self, most: int) -> Self:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:  # these load numpy, which `import fairdraw` should not wait for
     from fairdraw.stats.spaces import Space
-    from fairdraw.stats.two_sample.against import FindSample
+    from fairdraw.stats.two_sample.sample import FindSample
 
 OpenSample: TypeAlias = Callable[[str, "Space"], "FindSample"]
 

@@ -13,7 +13,8 @@ from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.sizing import draws_to_show
 from fairdraw.stats.spaces import Space, TargetedSpace
 from fairdraw.stats.tolerance.equivalence import EquivalenceTest
-from fairdraw.stats.two_sample.compare import compare
+from fairdraw.stats.two_sample.comparing import compare
+from fairdraw.stats.two_sample.sample import Sample
 
 _MOST_COMPARED = 10
 _LENIENT_ALPHA = 0.1
@@ -27,24 +28,26 @@ def with_runs(
     audit_alone: Callable[[Sequence[Reading], Rules], Audit],
 ) -> Audit:
     """Test whether the runs differ. If they do, a pass needs each of them to pass alone."""
-    if difference := _difference(space, runs, rules.alpha):
-        audit = audit.noting(findings=[difference])
-    if not isinstance(space, TargetedSpace) or not rules.tolerance or audit.fails():
-        return audit
-    shared = replace(rules, alpha=rules.alpha / len(runs), least_replies=0)
-    places = {"runs": len(runs), "tolerance": rules.tolerance}
+    difference = _difference(audit, space, runs)
     if difference:
-        alone = [audit_alone(run, replace(rules, least_replies=0)) for run in runs]
-        for number, (run, own) in enumerate(zip(runs, alone, strict=True), start=1):
-            if own.fails() and audit_alone(run, shared).fails():
-                return _without_pass(audit).beyond(Finding.RUN_BEYOND(run=number, **places))
-        passes = [own.tolerance_verdict == "within" for own in alone]
+        audit = audit.noting(findings=[difference])
+    if space.targeted is None or not rules.tolerance or audit.fails():
+        return audit
+    words = {"runs": len(runs), "tolerance": rules.tolerance}
+    if difference:
+        rules_alone = replace(rules, least_replies=0)
+        corrected = replace(rules_alone, alpha=rules.alpha / len(runs))
+        audits = [audit_alone(run, rules_alone) for run in runs]
+        for number, (run, own) in enumerate(zip(runs, audits, strict=True), start=1):
+            if own.fails() and audit_alone(run, corrected).fails():
+                return _without_pass(audit).beyond(Finding.RUN_BEYOND(run=number, **words))
+        passes = [own.tolerance_verdict == "within" for own in audits]
     else:
-        passes = [_looks_within(space, run, rules) for run in runs]
+        passes = [_seems_within(space.targeted, run, rules.tolerance) for run in runs]
     if audit.tolerance_verdict != "within" or all(passes):
         return audit
-    why = Undecided.RUN_NOT_WITHIN(run=passes.index(False) + 1, **places)
-    return _without_pass(audit).in_doubt(Caution.UNDECIDED(why=why, **places))
+    why = Undecided.RUN_NOT_WITHIN(run=passes.index(False) + 1, **words)
+    return _without_pass(audit).in_doubt(Caution.UNDECIDED(why=why, **words))
 
 
 def _without_pass(audit: Audit) -> Audit:
@@ -53,33 +56,35 @@ def _without_pass(audit: Audit) -> Audit:
     return replace(audit, tolerance_verdict="undecided", finding_notes=notes)
 
 
-def _difference(space: Space, runs: Sequence[Sequence[Reading]], alpha: float) -> Note | None:
-    """Compare each of the largest runs with all the others."""
-    places = nlargest(_MOST_COMPARED, range(len(runs)), key=lambda place: len(runs[place]))
-    places = places if len(runs) > 2 else [1]
-    found = {
-        place: difference
-        for place in places
-        if (difference := compare(space, runs[place], [*chain(*runs[:place], *runs[place + 1 :])]))
-    }
-    place = min(
-        found, key=lambda place: (found[place].pvalue, -found[place].distance.low), default=None
-    )
-    if place is None or (pvalue := found[place].pvalue * len(places)) > alpha:
+def _difference(audit: Audit, space: Space, runs: Sequence[Sequence[Reading]]) -> Note | None:
+    """Compare each of the largest runs with all the others, and name the one that differs most."""
+    largest = nlargest(_MOST_COMPARED, range(len(runs)), key=lambda place: len(runs[place]))
+    places = largest if len(runs) > 2 else [1]
+    differences = []
+    for place in places:
+        others = list(chain(*runs[:place], *runs[place + 1 :]))
+        samples = Sample.of_audit(audit, runs[place]), Sample.of_audit(audit, others)
+        found = compare(space, *samples, audit.alpha, among=len(places))
+        if found.differ and found.distance:
+            differences.append((found.pvalue, -found.distance.low, place, found.distance))
+    if not differences:
         return None
-    size = found[place].distance
-    return Finding.RUNS_DIFFER(runs=len(runs), run=place + 1, pvalue=pvalue, size=size)
+    pvalue, _, place, distance = min(differences)
+    return Finding.RUNS_DIFFER(runs=len(runs), run=place + 1, pvalue=pvalue, size=distance)
 
 
-def _looks_within(space: TargetedSpace, run: Sequence[Reading], rules: Rules) -> bool:
+def _seems_within(space: TargetedSpace, run: Sequence[Reading], tolerance: float) -> bool:
     """Whether a run's own shares are within at 90% confidence, if it is large enough to tell.
 
     The test of a difference misses one run that is just over the tolerance too often.
     """
-    lenient = Rules(_LENIENT_ALPHA, rules.tolerance)
-    layout = Layout.of(run)
+    lenient = Rules(_LENIENT_ALPHA, tolerance)
+    space, layout = space.narrowed(Layout.of(run))
     stream = Stream.of(layout, space)
-    if len(stream) < draws_to_show(space, lenient, rate=0.5):
+    if not len(stream):
         return True
-    look = EquivalenceTest(space, layout, stream, lenient)
-    return look.upper_bound(look.views.outcomes) < look.tolerance
+    targets = tuple(layout.targets[:: len(layout.targets) // 1000 + 1])
+    if len(stream) < draws_to_show(space, replace(lenient, targets=targets), rate=0.5):
+        return True
+    test = EquivalenceTest(space, layout, stream, lenient)
+    return test.upper_bound(test.views.outcomes) < tolerance

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from fairdraw.stats.data.features import Form, features, numbered
+from fairdraw.stats.data.features import Form, are_ids, features, numbered
 from fairdraw.stats.data.stream import Categories, Stream
 from fairdraw.stats.data.view import OUTCOMES, Aspect, Groups, View
 
@@ -168,7 +168,8 @@ class DependenceViews:
             yield self._view(f"context.{name}", over, Aspect.CONTEXTS, self.classes, groups)
 
     def _by_shared_context(self, name: str) -> Iterator[View]:
-        if groups := self._values_to_compare(name):
+        groups = self._values_to_compare(name)
+        if groups is not None:
             fewer = groups.fewer(self._most_shared_groups(name, groups))
             over = f"{self.words}, given {name}"
             yield self._view(
@@ -193,10 +194,11 @@ class DependenceViews:
 
     def _values_to_compare(self, name: str) -> Groups | None:
         """A group for each value of a variable. None if it is constant, or a one-off id."""
-        values, codes = numbered(self.stream.contexts[name].tolist())
-        form = Form.of(values)
-        if len(values) < 2 or (not form.numeric and len(values) > len(codes) / 2):
+        texts = self.stream.contexts[name].tolist()
+        values, codes = numbered(texts)
+        if len(values) < 2 or are_ids(texts):
             return None
+        form = Form.of(values)
         order = np.argsort(form.sort_keys(values), kind="stable")
         labels = [values[index] or "blank" for index in order.tolist()]
         return Groups(np.argsort(order)[codes], labels, f"{name} was", form.numeric)

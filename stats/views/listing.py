@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Protocol
 
 from fairdraw.stats.data.stream import Stream
-from fairdraw.stats.data.view import View
+from fairdraw.stats.data.view import OUTCOMES, View
 from fairdraw.stats.numerics.arrays import Array
-from fairdraw.stats.views.dependence import MOST_CLASSES, DependenceViews
+from fairdraw.stats.views.dependence import MOST_CLASSES, MOST_VALUES, DependenceViews
 
 
 class ViewedSpace(Protocol):
@@ -71,7 +71,7 @@ class Views:
         views = [self._as_compared(view) for view in self.space.finer_views(self.stream)]
         for view in (self.uncoarsened_outcomes, *self._extra):
             if self._is_too_fine(view):
-                views.append(replace(view, name=f"{view.name}.finely"))
+                views.append(_finely(view))
         for dependence in self._dependence:
             views += dependence.finer(self.ordered)
         return views
@@ -108,3 +108,11 @@ class Views:
             return view
         over = f"the nine commonest of {view.over}, and the rest"
         return replace(view, over=over, classes=view.classes.commonest(MOST_CLASSES))
+
+
+def _finely(view: View) -> View:
+    """A view of two samples in up to 100 classes, beside the one that has it in ten."""
+    classes = view.classes.commonest(MOST_VALUES)
+    if view.over == OUTCOMES:
+        return View("each_outcome", f"the {classes.size} commonest outcomes", classes)
+    return replace(view, name=f"{view.name}.finely", classes=classes)

@@ -119,9 +119,9 @@ def test_too_few_replies_to_compare_is_not_called_no_difference(server, evaluate
         evaluate(flips(draws=4, pack=4), f"openai/{model}")
     assert [pair["differ"] for pair in fairdraw("report logs --json").json["comparisons"]] == [None]
     said = fairdraw("report logs --out out").stdout
-    assert "too few replies to compare: 1" in said
+    assert "could not be compared: 1" in said
     assert "that differ" not in said
-    assert "too few replies to tell" in Path("out/report.html").read_text("utf-8")
+    assert "it takes 20 draws on each side" in Path("out/report.html").read_text("utf-8")
 
 
 def test_the_dataframe_csv_and_json_agree(server, evaluate, fairdraw):

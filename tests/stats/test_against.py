@@ -17,10 +17,12 @@ from fairdraw.stats import (
 )
 from fairdraw.stats.auditing import audit_parts
 from fairdraw.stats.data.audit import Rules
+from fairdraw.stats.data.notes import Compared
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.spaces.open_ended import made_up_word
 from fairdraw.stats.spaces.per_call import ByFunction
-from fairdraw.stats.two_sample.against import Sample, compared
+from fairdraw.stats.two_sample.against import compared
+from fairdraw.stats.two_sample.sample import Sample
 
 COIN = Options()
 
@@ -78,7 +80,9 @@ def test_equal_shares_do_not_hide_another_order_unless_a_side_has_none():
     switches = np.random.default_rng(0).random(1400) < 0.75
     people = np.where(switches.cumsum() % 2, "yes", "no").reshape(70, 20).tolist()
     result = beside(COIN, flips(0.5), people)
-    assert (result.against["distance"] < 0.03, result.tolerance_verdict) == (True, "beyond")
+    assert result.views["against.outcomes"]["distance"] < 0.03
+    assert result.against["distance_low"] < 0.25 * 19 / 20 < result.against["distance_high"]
+    assert result.tolerance_verdict == "beyond"
     assert "where the draw before was" in result.findings[0]
     assert beside(COIN, flips(0.5), {"yes": 700, "no": 700}).tolerance_verdict == "within"
 
@@ -88,8 +92,8 @@ def test_people_who_each_lean_their_own_way_are_not_a_change_in_the_shares():
 
     def outcomes_differ():
         people = [flips(p, 50, rng.integers(10**9)) for p in rng.choice([0.3, 0.7], 40)]
-        found = beside(COIN, flips(0.5, 2000, rng.integers(10**9)), people).against
-        return found["distance_low"] > 0
+        found = beside(COIN, flips(0.5, 2000, rng.integers(10**9)), people)
+        return found.views["against.outcomes"]["low"] > 0
 
     assert sum(outcomes_differ() for _ in range(20)) <= 2
 
@@ -126,7 +130,9 @@ def test_free_answers_gain_a_distance_and_say_what_is_pooled():
     assert "are pooled as rare" in result.warnings[0]
     other_rare = [word if words.index(word) < 12 else f"new {word}" for word in same]
     result = beside(OpenEnded(), other_rare, old)
-    assert (result.against["distance"] < 0.06, result.tolerance_verdict) == (True, "beyond")
+    assert result.views["against.outcomes"]["distance"] < 0.06
+    assert result.against["distance"] == pytest.approx(zipf[12:].sum(), abs=0.04)
+    assert result.tolerance_verdict == "beyond"
 
 
 def test_a_table_is_the_target_for_each_pair_of_fields():
@@ -207,6 +213,22 @@ def test_a_context_that_the_sides_do_not_share_blocks_no_pass():
     )
     result = compared(audit(COIN, new), COIN, new, Sample("old", old), 0.1)
     assert result.tolerance_verdict == "within"
+    assert "not compared over the outcomes, given day" in result.warnings[0]
+    assert "against.context.day" not in result.views
+
+
+def test_a_small_sample_can_show_a_change_but_never_that_there_is_none():
+    hundred = Integers(1, 100)
+    assert audit(hundred, [73] * 11, against=[37] * 10 + [47]).fails()
+    same = audit(hundred, [37] * 11, against=[37] * 10 + [47])
+    assert (same.change.changed, same.fails()) == (None, False)
+    assert same.shortfall().endswith("it takes 20 draws on each side, and there are 11 and 11")
+
+
+def test_the_reason_for_no_comparison_is_not_whichever_warning_comes_first():
+    result = audit(COIN, flips(0.5), against=["yes"]).noting(warnings=[Compared.STOPPED_EARLY()])
+    assert result.shortfall() == result.gist
+    assert result.gist.startswith("A comparison takes two usable replies")
 
 
 def test_targets_that_differ_by_call_are_compared_at_like_odds_and_by_context():

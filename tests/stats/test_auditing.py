@@ -27,7 +27,8 @@ from fairdraw.stats.data.reading import Reading, Unusable
 from fairdraw.stats.data.sentences import sentence
 from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.spaces import Space
-from fairdraw.stats.two_sample.compare import compare
+from fairdraw.stats.two_sample.comparing import compare
+from fairdraw.stats.two_sample.sample import Sample
 
 COIN = Options()
 ABC = ("a", "b", "c")
@@ -250,7 +251,7 @@ def test_a_space_needs_no_target_and_no_test_of_a_share(draws, outcome, said, ea
 
 def test_a_space_with_no_target_is_compared_but_never_stopped_or_scored():
     same, varied = [Reading(("a",))] * 30, [Reading((word,)) for word in ABC * 10]
-    assert compare(Words(), same, varied).pvalue < 0.01
+    assert compare(Words(), Sample("", same), Sample("", varied), 0.01).differ
     assert randomness_at(Words(), same, 30) is None
 
 

@@ -12,7 +12,6 @@ from fairdraw.stats.data.audit import Rules, Stop
 from fairdraw.stats.data.reading import Reading, Unusable
 from fairdraw.stats.sizing import bias_detected, draws_to_show, tolerance_shown
 from fairdraw.stats.spaces import TargetedSpace
-from fairdraw.stats.two_sample.compare import compare
 
 COIN, TRADES = Options(), Options(("buy", "sell", "hold"), (20, 30, 50))
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "distance.py"))
@@ -148,13 +147,3 @@ def test_the_bias_said_to_be_detected_is_found_nine_times_in_ten():
     source = Options(weights=(p, 1 - p))
     caught = [audit(COIN, sample(source, 100, seed)).verdict == "biased" for seed in range(100)]
     assert 82 <= sum(caught) <= 98
-
-
-def test_a_comparison_gives_the_size_of_the_difference():
-    first, second = (
-        [Reading((draw,)) for draw in ["yes"] * yes + ["no"] * (400 - yes)] for yes in (280, 200)
-    )
-    difference = compare(COIN, first, second)
-    half = 1.96 * (2 * 0.25 / 400) ** 0.5
-    found = difference.distance.value, difference.distance.low, difference.distance.high
-    assert found == pytest.approx((0.2, 0.2 - half, 0.2 + half), abs=0.005)

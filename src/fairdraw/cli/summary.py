@@ -17,7 +17,7 @@ from fairdraw.report.answers.changes import side_by_side
 from fairdraw.report.answers.entries import entries_of
 from fairdraw.report.answers.leaderboard import leaderboard
 from fairdraw.report.cell_names import cell_names, facets, labelled
-from fairdraw.report.contents import Comparison, PaperTable, Report, shared_warnings
+from fairdraw.report.contents import Pair, PaperTable, Report, shared_warnings
 from fairdraw.report.wording import (
     apart_of,
     change_of,
@@ -158,25 +158,30 @@ def _show_comparisons(report: Report, labels: Mapping[Cell, str], screen: Consol
     if not report.comparisons:
         return
     tested = [pair for pair in report.comparisons if pair.differ is not None]
-    differences = [
-        f"{labels[pair.first.cell]}: its {pair.aspect} differ from those of {_other(pair, labels)} "
-        f"(p = {pair.pvalue:.2g}); their shares are {share(pair.distance)} apart "
-        f"({span(pair.low, pair.high)})"
-        for pair in tested
-        if pair.differ
-    ]
+    differences = [_difference(pair, labels) for pair in tested if pair.differ]
     counts = (
         [f"Pairs of sources that differ: {len(differences)} of {len(tested)}"] if tested else []
     )
     if untested := len(report.comparisons) - len(tested):
-        counts.append(f"Pairs of sources with too few replies to compare: {untested}")
+        counts.append(f"Pairs of sources that could not be compared: {untested}")
     screen.print("", *counts, sep="\n", style="bold")
     if (more := len(differences) - _MOST_PAIRS) > 1:
         differences[_MOST_PAIRS:] = [f"and {more:,} more, in --json and the report"]
     bullets(screen, "-", differences)
 
 
-def _other(pair: Comparison, labels: Mapping[Cell, str]) -> str:
+def _difference(pair: Pair, labels: Mapping[Cell, str]) -> str:
+    aspect, apart = pair.comparison.aspect, pair.comparison.distance
+    assert aspect is not None
+    assert apart is not None
+    return (
+        f"{labels[pair.first.cell]}: its {aspect.value} differ from those of "
+        f"{_other(pair, labels)} (p = {pair.comparison.pvalue:.2g}); they are "
+        f"{share(apart.value)} apart ({span(apart.low, apart.high)}) over {apart.over}"
+    )
+
+
+def _other(pair: Pair, labels: Mapping[Cell, str]) -> str:
     """The name of a pair's second source, in full if only its version or effort differs."""
     first, second = pair.first.cell, pair.second.cell
     if second.source != first.source:

@@ -1,5 +1,6 @@
 """Everything that a report says, before it takes any form."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,27 +12,33 @@ from fairdraw.cells.results import Result
 from fairdraw.formats.eval_log import ARGUMENT, EFFORT
 from fairdraw.report.cell_names import asked_for, grouped
 from fairdraw.stats.auditing import randomness_at
+from fairdraw.stats.data.comparison import Comparison
+from fairdraw.stats.data.sentences import sentence
 from fairdraw.stats.learners.compression import LEAST_DRAWS
-from fairdraw.stats.two_sample.compare import compare
+from fairdraw.stats.two_sample.comparing import compare
+from fairdraw.stats.two_sample.sample import Sample
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Pair:
     """Two models or versions on what is otherwise one cell.
 
-    `pvalue` is corrected for the other pairs on that cell; `aspect` is where they differ most.
-    `differ` is None where the replies are too few for any difference to show. `distance` is
-    between their shares, and `low` to `high` its 95% interval.
+    The `comparison` has its p-value corrected for the other pairs on that cell.
     """
 
     first: Result
     second: Result
-    pvalue: float
-    aspect: str
-    differ: bool | None
-    distance: float
-    low: float
-    high: float
+    comparison: Comparison
+
+    @property
+    def differ(self) -> bool | None:
+        return self.comparison.differ
+
+    @property
+    def why_unknown(self) -> str | None:
+        """In words, why no difference could have shown, if none could."""
+        why = self.comparison.why_unknown
+        return sentence(why) if why else None
 
 
 @dataclass(frozen=True)
@@ -144,32 +151,22 @@ class Report:
         return bench_scores(self.results)
 
     @cached_property
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[Pair]:
         """Every pair of sources that were asked the same thing in the same way.
 
         On the benchmark, their scores are compared in place of each of its cells.
         """
-        comparable = (r for r in self.results if r.audit.tally.draws and len(r.readings) > 1)
-        comparable = (r for r in comparable if not in_bench(r))
-        comparable = (r for r in comparable if not (r.audit.variety and r.audit.tally.much_lost))
-        comparisons = []
-        for cell, results in grouped(comparable, lambda result: _question(result.cell)).items():
-            pairs = list(combinations(results, 2))
-            for first, second in pairs:
-                if difference := compare(cell.space, first.readings, second.readings, len(pairs)):
-                    pvalue = min(1.0, difference.pvalue * len(pairs))
-                    alpha = min(first.audit.alpha, second.audit.alpha)
-                    blind = pvalue > alpha and difference.least * len(pairs) > alpha
-                    differ = None if blind else pvalue <= alpha
-                    size = (
-                        difference.distance.value,
-                        difference.distance.low,
-                        difference.distance.high,
-                    )
-                    comparisons.append(
-                        Comparison(first, second, pvalue, difference.aspect, differ, *size)
-                    )
-        return comparisons
+        with_draws = (r for r in self.results if r.audit.tally.draws and not in_bench(r))
+        pairs = []
+        for cell, results in grouped(with_draws, lambda result: _question(result.cell)).items():
+            samples = [
+                (result, Sample.of_audit(result.audit, result.readings)) for result in results
+            ]
+            among = math.comb(len(results), 2)
+            for (first, ours), (second, theirs) in combinations(samples, 2):
+                alpha = min(first.audit.alpha, second.audit.alpha)
+                pairs.append(Pair(first, second, compare(cell.space, ours, theirs, alpha, among)))
+        return pairs
 
     @cached_property
     def common_scores(self) -> dict[Cell, tuple[int, float]]:

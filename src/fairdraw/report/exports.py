@@ -8,7 +8,7 @@ from typing import Any
 
 from fairdraw.cells.bench import BenchScore
 from fairdraw.cells.results import Result
-from fairdraw.report.contents import Report
+from fairdraw.report.contents import Pair, Report
 from fairdraw.report.csv_file import write_rows
 from fairdraw.stats.data.evidence import Test
 from fairdraw.stats.scores.benchmark import Score
@@ -34,15 +34,7 @@ def document(report: Report) -> dict[str, Any]:
     """The contents of results.json."""
     places = {id(result): index for index, result in enumerate(report.results)}
     comparisons = [
-        {
-            "results": [places[id(pair.first)], places[id(pair.second)]],
-            "pvalue": pair.pvalue,
-            "differ": pair.differ,
-            "aspect": pair.aspect,
-            "distance": pair.distance,
-            "distance_low": pair.low,
-            "distance_high": pair.high,
-        }
+        {"results": [places[id(pair.first)], places[id(pair.second)]], **_compared(pair)}
         for pair in report.comparisons
     ]
     return {
@@ -53,6 +45,20 @@ def document(report: Report) -> dict[str, Any]:
         "tables": [asdict(table) for table in (*report.paper_tables, *report.claims)],
         "notes": list(report.notes),
         **({key: getattr(report.fix, key) for key in _OF_FIX} if report.fix else {}),
+    }
+
+
+def _compared(pair: Pair) -> dict[str, Any]:
+    comparison, distance = pair.comparison, pair.comparison.distance
+    return {
+        "pvalue": comparison.pvalue,
+        "differ": comparison.differ,
+        "why_unknown": pair.why_unknown,
+        "aspect": comparison.aspect and comparison.aspect.value,
+        "distance": distance and distance.value,
+        "distance_low": distance and distance.low,
+        "distance_high": distance and distance.high,
+        "distance_over": distance and distance.over,
     }
 
 

@@ -15,12 +15,12 @@ from fairdraw.params.contexts import Contexts
 from fairdraw.params.templates import Templated, names_in
 from fairdraw.redaction import redacted
 from fairdraw.report.contents import Report
+from fairdraw.stats.data.features import are_ids
 from fairdraw.stats.data.reading import Reading, Unusable
 from fairdraw.stats.spaces import Integers, OpenEnded, Options, Passwords, Space, Uuids
 from fairdraw.stats.spaces.open_ended import canonical
 from fairdraw.stats.spaces.per_call_views import LABELS
-from fairdraw.stats.two_sample.against import depends_on, with_numbered_options
-from fairdraw.stats.two_sample.side_views import are_ids
+from fairdraw.stats.two_sample.withheld import depends_on, with_numbered_options
 from fairdraw.stats.views.dependence import MOST_VALUES
 
 SNAPSHOT = "snapshot.json"

@@ -10,7 +10,8 @@ from fairdraw.sources.samples.samples import Samples
 from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.data.notes import Compared, Note
 from fairdraw.stats.data.sentences import sentence
-from fairdraw.stats.two_sample.against import Sample, draws_to_match
+from fairdraw.stats.two_sample.against import draws_to_match
+from fairdraw.stats.two_sample.sample import Sample
 from fairdraw.studies.plan import Job
 
 _PACK = 10

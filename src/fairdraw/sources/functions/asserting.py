@@ -28,7 +28,8 @@ from fairdraw.stats.fields import combined
 from fairdraw.stats.sizing import default_draws
 from fairdraw.stats.spaces import Options, Space
 from fairdraw.stats.spaces.per_call import ByFunction, OfContext
-from fairdraw.stats.two_sample.against import FindSample, draws_to_match
+from fairdraw.stats.two_sample.against import draws_to_match
+from fairdraw.stats.two_sample.sample import FindSample
 
 _SEED = 0
 _CALLS_PER_LOOK = 1 / 20  # of those made so far

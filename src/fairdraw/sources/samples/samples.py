@@ -35,7 +35,8 @@ from fairdraw.stats.data.notes import Compared, Note
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.learners.compression import LEAST_DRAWS
 from fairdraw.stats.spaces import Space
-from fairdraw.stats.two_sample.against import Sample, compared
+from fairdraw.stats.two_sample.against import compared
+from fairdraw.stats.two_sample.sample import Sample
 
 _NEW_LOGS = "logs"  # a run without --log-dir makes its folder in this one
 
