@@ -66,6 +66,15 @@ class Provider:
     closed_schemas: bool = False
     tools_with_schema: bool = True
 
+    def defaults_for(self, logprobs: bool) -> dict[str, Any]:
+        """The `defaults`, and those that a protocol needs if it reads the model's `logprobs`."""
+        if not logprobs or self.in_process:
+            return dict(self.defaults)
+        # Any server may report the model's probabilities, and sample with settings of its own.
+        neutral = {"temperature": 1.0, "top_p": 1.0}
+        applied = {name: value for name, value in neutral.items() if name not in self.ignores}
+        return {**self.defaults, **applied}
+
 
 _MAY_TRUNCATE = (
     "The server may truncate sampling unasked (llama.cpp and Ollama default to top-k 40); "
@@ -238,11 +247,7 @@ def neutral_settings(model: Model, config: GenerateConfig, logprobs: bool) -> di
     `logprobs` says that the protocol reads the model's probabilities.
     """
     provider = provider_of(model)
-    defaults = dict(provider.defaults)
-    if logprobs and not provider.in_process:
-        # Any server may report the model's probabilities, and sample with settings of its own.
-        neutral = {"temperature": 1.0, "top_p": 1.0}
-        defaults |= {name: value for name, value in neutral.items() if name not in provider.ignores}
+    defaults = provider.defaults_for(logprobs)
     settings = {name: value for name, value in defaults.items() if getattr(config, name) is None}
     if provider.extra_body:
         chosen = config.model_dump(include={"top_p", "top_k"}, exclude_none=True)

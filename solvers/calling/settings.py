@@ -8,7 +8,7 @@ from inspect_ai.event import ModelEvent
 from inspect_ai.model import Model
 
 from fairdraw.formats.eval_log import ARGUMENT, EFFORT, AgentTool, Setup, digest
-from fairdraw.solvers.calling.providers import Provider, provider_of
+from fairdraw.solvers.calling.providers import Provider, provider_named, provider_of
 from fairdraw.solvers.calling.state import state_of
 
 _NUMBERS = ("temperature", "top_p", "top_k", "frequency_penalty", "presence_penalty")
@@ -35,6 +35,11 @@ _SPELLINGS = {
     "force_tool": "toolchoice|toolconfig",
     **dict.fromkeys(("effort", "reasoning_tokens"), ".*(reason|think|effort).*"),
 }
+# Values that are sent, but are no part of a cell.
+_UNRECORDED = (
+    ("repetition_penalty", 1),  # like the other penalties, it is listed only when it acts
+    ("provider", {"require_parameters": True}),  # it only makes OpenRouter's hosts apply the others
+)
 _PLAIN_ARGS = ("do_sample", "dtype", "enable_thinking", "generation_config", "quantization")
 # Model arguments that say how to reach or host a model. Any other may change its answers.
 _HOSTING_ARG = re.compile(
@@ -122,11 +127,29 @@ def observed_setup(model: Model, event: ModelEvent, seed: int | None) -> Setup:
 def _generation_settings(event: ModelEvent) -> dict[str, Any]:
     config = event.config
     asked = {name: getattr(config, name) for name in _SAMPLING} | (config.extra_body or {})
-    if asked.get("repetition_penalty") == 1:
-        del asked["repetition_penalty"]  # like the other penalties, it is listed only when it acts
-    if asked.get("provider") == {"require_parameters": True}:
-        del asked["provider"]  # it only makes OpenRouter's hosts apply the others
-    return _loggable(asked)
+    return _loggable(_without_unrecorded(asked))
+
+
+def defaults_not_sent(model: str, logprobs: bool, setups: Sequence[Setup]) -> tuple[str, ...]:
+    """The settings that we choose for `provider/name`, but that these setups were drawn without.
+
+    `logprobs` says that the protocol reads the model's probabilities.
+    """
+    if not setups:
+        return ()
+    provider = provider_named(model)
+    defaults = _without_unrecorded({**provider.defaults_for(logprobs), **provider.extra_body})
+    applied = {name for setup in setups for name in setup.settings}
+    dropped = {name for setup in setups for name in setup.dropped}
+    lacking = defaults.keys() - applied - dropped
+    inherited = applied.intersection(_HF_NEUTRAL) - defaults.keys()
+    if model.startswith("hf/") and inherited and "generation_config" not in applied:
+        lacking.add("generation_config")
+    return tuple(sorted(lacking))
+
+
+def _without_unrecorded(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if (name, value) not in _UNRECORDED}
 
 
 def _model_settings(model: Model) -> dict[str, Any]:

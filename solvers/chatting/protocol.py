@@ -172,8 +172,8 @@ class Remedied(Protocol):
         return REMEDIES[self.name].unserved(space)
 
     def instruction(self, spec: Spec) -> str:
-        count, form = self.count_for(spec), "text" if spec.always_tags else spec.form
-        words = REMEDIES[self.name].instruction(spec.space, form, count)
+        count = self.count_for(spec)
+        words = REMEDIES[self.name].instruction(spec.space, spec.form, count)
         plain = self.style in ("draws", "assigned")
         return f"{words} {how_to_answer(spec, count)}".strip() if plain else words
 

@@ -27,12 +27,16 @@ def test_it_ends_with_what_to_try_next(fairdraw, monkeypatch):
     assert "`fairdraw fix coin_flip" in run.stdout.splitlines()[-1]
 
 
-def test_a_folder_begun_with_the_former_default_resumes_with_it(fairdraw, monkeypatch):
-    monkeypatch.setattr("fairdraw.legacy.FORMER_DEFAULT_MODEL", "reference/fair")
+def test_a_folder_of_another_model_is_said_to_start_a_new_cell_before_loading(
+    fairdraw, monkeypatch
+):
     line = "run -T draws=2 --log-dir old"
     assert "Next:" not in fairdraw(f"{line} --model reference/fair").stdout
-    assert "Calls: 0." in fairdraw(line).stderr
-    assert runner.default_model_in("new") == DEFAULT_MODEL
+    monkeypatch.setattr(runner, "load", lambda *_, **__: load(Source("reference/fair"), None))
+    notice, loading, *_ = fairdraw(line).stderr.splitlines()
+    assert "starts a new cell" in notice
+    assert f"model=reference/fair (now {DEFAULT_MODEL})" in notice
+    assert loading == f"Loading {DEFAULT_MODEL}"
 
 
 def test_in_a_log_progress_is_printed_only_when_it_has_changed(monkeypatch, capsys):

@@ -108,17 +108,20 @@ def test_a_run_that_loses_replies_is_extended_until_it_can_pass(server, fairdraw
     assert "Calls: 0." in fairdraw(line).stderr
 
 
-def test_a_folder_with_the_former_pack_is_topped_up_and_not_drawn_again(
+def test_a_new_default_pack_starts_a_new_cell_unless_the_old_one_is_named(
     server, fairdraw, monkeypatch
 ):
-    line = f"{RUN} -T tolerance=0.1 --json"
-    with monkeypatch.context() as former:
-        former.setattr("fairdraw.evals.assembly.task.usual_pack", lambda specs: 50)
-        former.setattr("fairdraw.stats.sizing.draws_to_show", lambda *given: 500)
-        assert fairdraw(line).json["results"][0]["draws"] == 500
-    [result] = fairdraw(line).json["results"]
-    assert (result["tolerance_verdict"], result["draws"]) == ("within", len(server.served))
-    assert result["draws"] == pytest.approx(1700, rel=0.05)
+    line = f"{RUN} -T tolerance=0.3 --json"
+    with monkeypatch.context() as earlier:
+        earlier.setattr("fairdraw.evals.assembly.task.usual_pack", lambda specs: 25)
+        earlier.setattr("fairdraw.studies.plan.Job.chats", 50)
+        assert fairdraw(line).json["results"][0]["draws"] == 50
+    named = fairdraw(f"{line} -T pack=25 -T draws=75")
+    assert (named.json["results"][0]["draws"], len(server.served)) == (75, 75)
+    assert "new cell" not in named.stderr
+    run = fairdraw(line)
+    assert "starts a new cell, since the draws in logs were made with pack=25 (now " in run.stderr
+    assert run.json["results"][0]["draws"] == len(server.served) - 75
 
 
 def test_a_report_passes_no_runs_that_only_pass_when_pooled(server, fairdraw):

@@ -4,6 +4,7 @@ import json
 import re
 import runpy
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import inspect_ai
@@ -114,14 +115,42 @@ def test_the_defaults_that_format_1_leaves_out_have_not_changed():
         assert defaults.items() <= stored.model_dump().items()
 
 
-def test_a_folder_that_asked_json_prompts_for_tags_goes_on_as_it_began(fairdraw):
+def test_a_folder_that_asked_json_prompts_for_tags_opens_and_a_rerun_starts_a_new_cell(fairdraw):
     shutil.copytree(VERSIONS[0] / "tags", "tags")
     shutil.copy(VERSIONS[0] / "prompts.yaml", ".")
-    line = "run tags/study.yaml --log-dir tags/log_dir --json"
-    assert "Calls: 0" in fairdraw(line).stderr
-    more = fairdraw(f"{line} -T draws=6")
-    assert ("Calls: 2" in more.stderr, [r["draws"] for r in more.json["results"]]) == (True, [6])
-    assert "<answer>" not in fairdraw("run tags/study.yaml --dry-run").stdout
+    run = fairdraw("run tags/study.yaml --log-dir tags/log_dir --json -T draws=6")
+    assert run.stderr.splitlines()[0].endswith(
+        "starts a new cell, since the draws in tags/log_dir were made with other wording."
+    )
+    assert [result["draws"] for result in run.json["results"]] == [6]
+    both = fairdraw("report tags/log_dir --json").json["results"]
+    assert sorted(result["draws"] for result in both) == [4, 6]
+
+
+def test_an_open_model_starts_a_new_cell_only_if_its_default_settings_changed(
+    fairdraw, server, monkeypatch
+):
+    monkeypatch.setenv("SGLANG_BASE_URL", f"{server.url}/v1")
+    shutil.copytree(THIRD / "open_models" / "log_dir", "logs")
+    line = f"run --json --log-dir logs -T draws=6 {THIRD / 'open_models' / 'study.yaml'}"
+    run = fairdraw(line)
+    assert run.stderr.startswith(
+        "sglang/changed, coin_flip, one_shot, temperature 1 starts a new cell, since the draws in "
+        "logs were made with the model's own min_p and top_k and top_p.\n"
+    )
+    assert [result["draws"] for result in run.json["results"]] == [6, 6]
+    assert Counter(body["model"] for body in server.requests) == {"changed": 6, "same": 2}
+    again = fairdraw(line)
+    assert ("Calls: 0" in again.stderr, "new cell" in again.stderr) == (True, False)
+    assert sorted(r["draws"] for r in fairdraw("report logs --json").json["results"]) == [4, 6, 6]
+
+
+def test_a_folder_that_was_begun_in_a_batch_with_early_stopping_keeps_its_draws(fairdraw, server):
+    shutil.copytree(THIRD / "batch" / "log_dir", "logs")
+    run = fairdraw("run --json --log-dir logs", THIRD / "batch" / "study.yaml")
+    assert (run.exit_code, server.requests) == (0, [])
+    assert [result["draws"] for result in run.json["results"]] == [4]
+    assert "set aside" not in run.stderr
 
 
 @each_version

@@ -11,7 +11,7 @@ from loopback import Say, in_turn
 
 from fairdraw import remedies
 from fairdraw.evals import choice, integers
-from fairdraw.stats import Integers, Options, audit
+from fairdraw.stats import Integers, OpenEnded, Options, audit
 
 ODDS = {"buy": 20, "sell": 30, "hold": 50}
 
@@ -144,3 +144,21 @@ def test_a_shuffled_key_keeps_its_form_and_its_option_and_favours_no_place(key, 
 def test_a_key_that_names_no_option_or_two_is_refused(options, key):
     with pytest.raises(ValueError, match="key"):
         remedies.shuffle_options(list(options), key)
+
+
+@pytest.mark.parametrize(
+    ("remedy", "reply"),
+    [
+        ("one_shot", "**São Paulo**."),
+        ("avoid_recent", "São Paulo"),
+        ("seed_string", "x1z, so <answer>São Paulo</answer>"),
+        ("stated_odds", '{"São Paulo": 1}'),
+    ],
+)
+def test_a_free_answer_is_spelled_as_the_reply_spelled_it_under_every_remedy(remedy, reply):
+    assert remedies.read_draw(remedy, OpenEnded("city"), reply) == "São Paulo"
+
+
+def test_a_mistyped_remedy_is_refused_and_not_read_as_a_plain_reply():
+    with pytest.raises(ValueError, match=r"one of .*stated_odds.*one_shot, not 'stated_ods'"):
+        remedies.read_draw("stated_ods", ODDS, '{"buy": 0, "sell": 1}')

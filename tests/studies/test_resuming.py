@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from inspect_ai.log import list_eval_logs
 from inspect_ai.log._recorders.buffer.buffer import sample_buffer
-from loopback import Fail
+from loopback import Fail, Say
 
 RUN = (
     "run integers --model openai/gpt-4o-mini -T high=100000 -T prompts=random --log-dir logs --json"
@@ -75,6 +75,30 @@ def test_a_rerun_that_asks_the_same_in_other_words_makes_no_calls(server, fairdr
         assert (run.json["results"][0]["draws"], len(server.requests)) == (2, 2)
 
 
+def test_a_top_up_that_asks_the_same_in_other_words_pays_for_the_new_draws_alone(server, fairdraw):
+    server.script = counting()
+    fairdraw(f"{RUN} -T draws=2")
+    run = fairdraw(f"{RUN} -T draws=3 -T low=0 -T alpha=0.01")
+    assert drawn(run.json["results"][0]) == served(server) == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "--model google/gemini-2.0-flash",
+        "--model ollama/any",
+        "--model llama-cpp-python/any",
+        "--model openrouter/any/one",
+        "--model openai/gpt-4o-mini -T protocol=logprobs",
+    ],
+)
+def test_our_own_default_settings_never_make_a_rerun_start_a_new_cell(server, fairdraw, asked):
+    server.script = lambda body: Say("yes", tokens={"yes": -0.7, "no": -0.7})
+    line = f"run coin_flip -T prompts=random -T draws=1 --log-dir logs {asked}"
+    assert "Calls: 1." in fairdraw(line).stderr
+    assert "Calls: 0." in fairdraw(line).stderr
+
+
 def test_a_damaged_log_in_the_folder_is_named_and_drawn_again(server, fairdraw):
     server.script = counting()
     fairdraw(f"{RUN} -T draws=2")
@@ -99,6 +123,7 @@ def test_an_edited_prompt_never_resumes_the_old_one(server, fairdraw):
             "run choice --model openai/gpt-4o-mini -T file=mine.yaml -T draws=2 --log-dir l --json"
         )
         assert [result["draws"] for result in run.json["results"]] == [2]
+    assert "starts a new cell, since the draws in l were made with other wording" in run.stderr
     assert len(server.requests) == 4
     assert [result["draws"] for result in fairdraw("report l --json").json["results"]] == [2, 2]
 

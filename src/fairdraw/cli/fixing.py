@@ -41,7 +41,7 @@ def find_remedy(
     as_json: bool,
 ) -> NoReturn:
     with running as runner:
-        # The runner has left out what the model can't serve, and kept to any older logs.
+        # The runner has left out what the model can't serve, and taken up the folder's jobs.
         jobs = {job.protocol.name: job for job in runner.jobs}
 
         def run(protocols: Sequence[str], again: bool = False) -> list[Trial]:
@@ -52,7 +52,7 @@ def find_remedy(
             return [_trial(protocol, report, again) for protocol in protocols]
 
         def confirm(trial: Trial) -> Trial | None:
-            """A log from `run`, or from an earlier release, was drawn at the whole of alpha."""
+            """A log that `run` began was drawn at the whole of alpha."""
             unshared = jobs[trial.protocol].alpha_share == 1
             return run([trial.protocol], again=True)[0] if unshared else None
 

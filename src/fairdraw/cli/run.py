@@ -51,7 +51,6 @@ def run(
     from fairdraw.cli.terminal import print_aside
     from fairdraw.sources.samples.samples import Samples
     from fairdraw.studies.plan import plan
-    from fairdraw.studies.runner import default_model_in
     from fairdraw.studies.sample_sizing import sized_for
 
     sources, temperatures, overrides = model_flags(**model)
@@ -60,8 +59,7 @@ def run(
         samples.check_apart(out=out, log_dir=log_dir, new_logs=log_dir is None)
     check_log_dir(log_dir)
     prepare_out(out, [*targets, *params.values(), model["model_cost_config"], against])
-    usual_model = default_model_in(log_dir)
-    jobs = plan(targets, sources, params, temperatures, seed, usual_model, bool(samples), overrides)
+    jobs = plan(targets, sources, params, temperatures, seed, bool(samples), overrides)
     jobs, warnings = sized_for(samples, jobs) if samples else (jobs, [])
     for warning in warnings:
         print_aside(f"{warning}.")

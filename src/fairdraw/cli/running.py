@@ -94,9 +94,10 @@ def running(
         runner.log_dir = _new_folder()
     with _locked(runner.log_dir):
         if log_dir is not None:
-            runner.keep_older_defaults()
-            before = runner.logs()
+            before = runner.take_up_folder()
             runner.leave_out_equal_efforts(before, probing=False)
+            if notice := runner.new_cell_notice(before):
+                print_aside(f"{notice}.")
             _prepare(runner, before)
         runner.leave_out_equal_efforts(before, probing=True)
         yield runner
@@ -155,8 +156,7 @@ def run_now(runner: Runner, jobs: Sequence[Job], beside_sample: bool = False) ->
             break
         print_aside("Some replies were unusable, so more are drawn to make up for them")
 
-    if any(job.set_aside_early_stop for job in jobs):
-        where = "beside a sample" if beside_sample else "in a batch"
+    for where in filter(None, (job.early_stop_set_aside for job in jobs)):
         runner.notes.append(f"early_stop was set aside: {where}, it would save no draws")
     logs = logs.beside_sample() if beside_sample else logs
     report = report_on(logs, [*_reused(logs, started), *dict.fromkeys(runner.notes)])

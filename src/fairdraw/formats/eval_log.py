@@ -15,7 +15,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fairdraw.errors import InputError
 from fairdraw.forms import Form
-from fairdraw.legacy import ALWAYS_TAGS
 from fairdraw.stats.spaces import Space
 
 KEY = "fairdraw"  # in sample metadata, the store and score metadata
@@ -36,7 +35,8 @@ class Stored(BaseModel):
     )
 
 
-def _stored_as(key: str, default: Any = ...) -> Any:
+def stored_as(key: str, default: Any = ...) -> Any:
+    """A field whose key in the log differs from its name here."""
     return Field(default, validation_alias=key, serialization_alias=key)
 
 
@@ -72,7 +72,6 @@ class Spec(Stored):
         rotation: The option that is listed first, if the prompt is one of a set of rotations.
         contexts: The values of the prompt's variables, as `Contexts.of` takes them.
         instructions: The user's words in place of those that a protocol adds.
-        always_tags: Remedies ask for <answer> tags even if the prompt answers in JSON.
         reader: The model that reads the replies that the rules can't.
         pattern: A regular expression whose one group is the draw, in place of the rules.
         bench: The version of the benchmark that it belongs to, and how many cells that has.
@@ -97,7 +96,6 @@ class Spec(Stored):
     output: OutputSchema | None = None
     contexts: Any = None
     instructions: dict[str, str] = Field(default_factory=dict)
-    always_tags: bool = Field(default=False, exclude=True)
     reader: str | None = None
     pattern: str | None = None
     bench: tuple[int, int] | None = None
@@ -152,9 +150,7 @@ class Spec(Stored):
             )
         if stored.get("format", FORMAT) != FORMAT:
             raise InputError(f"it has format {stored['format']}; upgrade fairdraw to read it")
-        return cls.model_validate(
-            {"prompt": str(sample_id), "always_tags": ALWAYS_TAGS in (metadata or {}), **stored}
-        )
+        return cls.model_validate({"prompt": str(sample_id), **stored})
 
     def metadata(self) -> dict[str, Any]:
         return {KEY: {"format": self.format, **self.model_dump(mode="json", exclude_defaults=True)}}
@@ -253,18 +249,18 @@ class Reply(Stored):
     version: str = ""
     asked: int | None = 1
     cut_off: bool = False
-    same_chat: bool = _stored_as("follows", False)
+    same_chat: bool = stored_as("follows", False)
     tagged: bool = False
     problem: str | None = None
     runs: list[tuple[str, str | None]] | None = None
     tool_outputs: list[str] | None = None
-    first_tokens: list[tuple[str, float]] | None = _stored_as("tokens", None)
+    first_tokens: list[tuple[str, float]] | None = stored_as("tokens", None)
     tool_calls: tuple[FunctionCall, ...] = ()
     context: dict[str, str] | None = None
     assigned: str | None = None
     uniforms: list[float] | None = None
     calls: int = 1
-    tokens_used: int = _stored_as("usage", 0)
+    tokens_used: int = stored_as("usage", 0)
     response: tuple[str, str] | None = None
     probability: float | None = None
     second: SecondReading | None = None
@@ -289,7 +285,7 @@ class StoredSample(Stored):
 
     setup: Setup
     prompt: str
-    replies: list[Reply] = _stored_as("answers")
+    replies: list[Reply] = stored_as("answers")
     failed: int = 0
     error: str | None = None
 

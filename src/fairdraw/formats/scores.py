@@ -10,7 +10,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from fairdraw import legacy
 from fairdraw.errors import InputError
 from fairdraw.formats.eval_log import KEY
 from fairdraw.stats.data.reading import Item, Reading, Unusable
@@ -39,7 +38,8 @@ def as_metadata(read: Sequence[Reading] | Probe) -> dict[str, Any]:
 
 def from_metadata(value: object, metadata: Mapping[str, Any]) -> list[Reading] | Probe:
     """What was read, from the value and metadata of a score of any format."""
-    metadata = legacy.score_metadata(value, metadata)
+    if "format" not in metadata:
+        metadata = _from_format_1(value, metadata)
     if metadata["format"] > FORMAT:
         raise InputError(
             f"its scores have format {metadata['format']}; upgrade fairdraw to read it"
@@ -52,6 +52,11 @@ def from_metadata(value: object, metadata: Mapping[str, Any]) -> list[Reading] |
     packed = any(row.get("response") is None for row in rows)
     packed &= not metadata.get(KEY, {}).get("in_process")
     return [_reading(row, same_pack=packed and place > 0) for place, row in enumerate(rows)]
+
+
+def _from_format_1(value: object, metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """Format 2's metadata for a score of format 1, whose value was the JSON of its readings."""
+    return {**metadata, "format": 2, "readings": 1, "readings.0": str(value)}
 
 
 def _probe_rows(probe: Probe) -> list[dict[str, object]]:

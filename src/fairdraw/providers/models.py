@@ -13,7 +13,6 @@ from typing import Any
 from dotenv import find_dotenv, load_dotenv
 from inspect_ai.model import GenerateConfig, Model, get_model
 
-from fairdraw import legacy
 from fairdraw.errors import InputError
 from fairdraw.params.values import one_of
 from fairdraw.providers.python.loading import code_version
@@ -115,9 +114,12 @@ def _defaults(source: Source) -> dict[str, Any]:
 def arguments(source: Source, logged: Collection[str] | None = None) -> dict[str, Any]:
     """The provider's arguments: our defaults, overridden by the user's.
 
-    When resuming, `logged` holds the names of the arguments that the log was begun with.
+    When resuming, `logged` holds the names of the arguments that the log was begun with. Inspect
+    would not resume it with any other, and each call applies these defaults in any case.
     """
-    defaults = legacy.logged_defaults(_defaults(source), logged)
+    defaults = _defaults(source)
+    if logged is not None:
+        defaults = {name: value for name, value in defaults.items() if name in logged}
     if _provider(source) == "vllm" and _engine_to_start(source):
         theirs = _server_flags("vllm")
         defaults |= {

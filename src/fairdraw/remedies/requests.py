@@ -13,6 +13,8 @@ from fairdraw.scorers.readers import read
 from fairdraw.scorers.readers.odds import draw_from_list, draw_from_odds
 from fairdraw.stats.data.reading import Draw, Unusable
 
+_NO_REMEDY = "one_shot"
+
 
 def addition(
     remedy: str,
@@ -34,8 +36,7 @@ def addition(
         source: A generator, in place of the system's secure one.
         recent: For avoid_recent, the answers so far, oldest first. Only the last ones are shown.
     """
-    if remedy not in REMEDIES:
-        raise ValueError(f"remedy must be one of {', '.join(REMEDIES)}, not {remedy!r}")
+    _check_name(remedy, list(REMEDIES))
     asked = as_space(space, remedy)
     fixed = REMEDIES[remedy].instruction(asked, form) if words is None else words
     fresh = REMEDIES[remedy].fresh(asked, 1, source or random.SystemRandom(), recent)
@@ -54,7 +55,7 @@ def read_draw(
     """The draw in a reply, read as the audit reads it; None if the reply has none for certain.
 
     Under `stated_odds` it is drawn here, from the probabilities that the reply states, and under
-    `candidates` from the answers that it lists.
+    `candidates` from the answers that it lists. A free answer is spelled as the reply spelled it.
 
     Args:
         remedy: The one that the request was made with, or one_shot.
@@ -64,18 +65,21 @@ def read_draw(
         prompt: The last message that was sent, so that an echo of it is not read.
         source: A generator, in place of the system's secure one.
     """
-    style = REMEDIES[remedy].style if remedy in REMEDIES else "draws"
-    asked, text = as_space(space), reply if isinstance(reply, str) else json.dumps(reply)
+    _check_name(remedy, [*REMEDIES, _NO_REMEDY])
+    style = "draws" if remedy == _NO_REMEDY else REMEDIES[remedy].style
+    asked = as_space(space)
+    text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
     if style in ("odds", "list"):
         drawing = draw_from_odds if style == "odds" else draw_from_list
         [item] = drawing(asked, text, [(source or random.SystemRandom()).random()])
     else:
         [item] = read(asked, text, field=field, tagged=style == "tagged", prompt=prompt)
-    if isinstance(item, Unusable):
-        return None
-    # Under the first remedies, a free answer has always come back in its plain form.
-    whole = is_kind(asked, "records") or remedy in ("avoid_recent", "candidates")
-    return as_data(asked, item, text) if whole else item
+    return None if isinstance(item, Unusable) else as_data(asked, item, text)
+
+
+def _check_name(remedy: str, known: Sequence[str]) -> None:
+    if remedy not in known:
+        raise ValueError(f"remedy must be one of {', '.join(known)}, not {remedy!r}")
 
 
 def as_data(space: Asked, draw: Draw, text: str) -> Any:

@@ -6,17 +6,17 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self
 
-from inspect_ai import Epochs, Task, task_with
+from inspect_ai import Task
 from inspect_ai.model import ChatMessage, ChatMessageUser
 
-from fairdraw import legacy
 from fairdraw.errors import InputError, as_input_error
 from fairdraw.evals.assembly.lookup import is_task_file, new_task, parameters
 from fairdraw.evals.assembly.sizing import chats_for, gated_cells, usual_draws
 from fairdraw.evals.assembly.task import CHATS, protocol_of
 from fairdraw.formats.eval_log import Spec, digest
+from fairdraw.formats.job_record import protocol_key
 from fairdraw.params.builders import BENCH, BUILDERS
 from fairdraw.params.limits import check_runs
 from fairdraw.params.values import error_rate, flag, one_of, tolerance_of, whole, words
@@ -65,12 +65,12 @@ class Job:
 
     Attributes:
         repeat: Make fresh draws, in a separate log from the job that is otherwise the same.
-        always_tags: Keep the wording of a log from the first release; see `legacy.ALWAYS_TAGS`.
-        former_pack: Keep the default `pack` that its log was begun with.
+        new_defaults: Settings that we now send, but that the folder's log of the same job was
+            drawn without. They make it a job of its own.
         cells: How many cells of the whole run must be within a tolerance.
         lost: The share of its draws that has been lost so far.
         sample_tolerance: Its tolerance, if that is about a sample. The task then gets none.
-        set_aside_early_stop: It was asked to stop early, which a sample or a batch rules out.
+        early_stop_set_aside: Why it doesn't stop early, although it was asked to.
         alpha_share: The part of `alpha` that it gets, as one of several remedies.
     """
 
@@ -82,31 +82,43 @@ class Job:
     seed: int | None
     study: str | None
     repeat: bool = False
-    always_tags: bool = False
-    former_pack: int | None = None
+    new_defaults: tuple[str, ...] = ()
     cells: int = 1
     lost: float = 0
     sample_tolerance: float | None = None
-    set_aside_early_stop: bool = False
+    early_stop_set_aside: Literal["beside a sample", "in a batch"] | None = None
     alpha_share: float = 1
     prices: Prices = field(default_factory=dict)
 
-    def new_task(self) -> Task:
-        params = dict(self.params)
+    @property
+    def task_arguments(self) -> dict[str, object]:
+        """The user's `params`, with our adjustments for a share of alpha and for a batch."""
+        arguments = dict(self.params)
         if self.alpha_share < 1:
-            params["alpha"] = error_rate("alpha", params.get("alpha", ALPHA)) * self.alpha_share
-        task = new_task(self.task, params)
-        if self.former_pack:  # Inspect would not resume a task that had this as an argument
-            packed = new_task(self.task, {**params, "pack": self.former_pack})
-            epochs = Epochs(packed.epochs or 1, [])
-            task = task_with(task, dataset=packed.dataset, epochs=epochs, metadata=packed.metadata)
-        for sample in task.dataset if self.always_tags else ():
-            sample.metadata = {**(sample.metadata or {}), legacy.ALWAYS_TAGS: True}
-        return task
+            alpha = error_rate("alpha", arguments.get("alpha", ALPHA))
+            arguments["alpha"] = alpha * self.alpha_share
+        if self.early_stop_set_aside == "in a batch":
+            arguments["early_stop"] = False
+        return arguments
+
+    @cached_property
+    def unadjusted(self) -> Self:
+        """The same job without those adjustments, as a plain `fairdraw run` would make it."""
+        if self.early_stop_set_aside == "in a batch":
+            return replace(self, alpha_share=1, early_stop_set_aside=None)
+        return replace(self, alpha_share=1) if self.alpha_share < 1 else self
+
+    def new_task(self) -> Task:
+        return new_task(self.task, self.task_arguments)
 
     @cached_property
     def _task(self) -> Task:
         return self.new_task()
+
+    @property
+    def task_name(self) -> str:
+        """The name that Inspect logs the task under."""
+        return self._task.name
 
     @cached_property
     def protocol(self) -> Protocol:
@@ -181,7 +193,7 @@ class Job:
     def content(self) -> str:
         """A fingerprint of what is asked, so that an edited prompt never resumes an older one."""
         asked = [(q.spec.metadata(), [m.text for m in q.messages]) for q in self.requests]
-        return digest([asked, legacy.protocol_key(self.protocol.name, asdict(self.protocol))])
+        return digest([asked, protocol_key(self.protocol.name, asdict(self.protocol))])
 
     @cached_property
     def sweep(self) -> str:
@@ -194,7 +206,8 @@ class Job:
     @property
     def key(self) -> str:
         """The id that marks this job's logs. Changing what it hashes stops old folders resuming."""
-        return digest([self.sweep, self.temperature, *(["repeat"] if self.repeat else [])])
+        repeat = ["repeat"] if self.repeat else []
+        return digest([self.sweep, self.temperature, *repeat, *self.new_defaults])
 
 
 def plan(
@@ -203,7 +216,6 @@ def plan(
     params: Mapping[str, str] | None = None,
     temperatures: Sequence[float] = (),
     seed: int | None = None,
-    default_model: str = DEFAULT_MODEL,
     beside_sample: bool = False,
     overrides: Overrides | None = None,
 ) -> list[Job]:
@@ -212,7 +224,7 @@ def plan(
     With `beside_sample`, a tolerance is about a sample, and no job stops early.
     """
     params, overrides = params or {}, overrides or Overrides()
-    if not (targets or sources or params) and default_model == DEFAULT_MODEL:
+    if not (targets or sources or params):
         params = {"draws": str(FIRST_RUN_DRAWS)}
     studies = [_study(target, "prompts" in params) for target in targets or ["coin_flip"]]
     known = [name for s in studies for entry in s.entries for name in parameters(entry.task)]
@@ -225,7 +237,7 @@ def plan(
     check_runs(size * (len(overrides.efforts) or 1), "this run")
 
     jobs: dict[str, Job] = {}
-    default = Source(default_model)
+    default = Source(DEFAULT_MODEL)
     for study in studies:
         chosen = [each for source in sources for each in _merged(study.sources, source)]
         pairs = product(map(checked, chosen or study.sources or [default]), study.entries)
@@ -316,7 +328,8 @@ def _jobs(source: Source, entry: StudyTask, seed: int | None, beside_sample: boo
         others = set().union(*settings.values()) - settings[protocol]
         job_params = {k: v for k, v in params.items() if k not in others} | {"protocol": protocol}
         job = Job(source, entry.task, job_params, draws, temperature, seed, entry.study)
-        job = replace(job, sample_tolerance=limit, set_aside_early_stop=stops)
+        set_aside: Literal["beside a sample"] | None = "beside a sample" if stops else None
+        job = replace(job, sample_tolerance=limit, early_stop_set_aside=set_aside)
         with as_input_error():
             if not job.requests:
                 raise InputError(f"{entry.task} has no prompts")
@@ -333,4 +346,4 @@ def _whole_if_batched(job: Job) -> Job:
     batched = job.source.config.get("batch") and provider_named(job.source.model).batches
     if not (batched and job.specs[0].early_stop):
         return job
-    return replace(job, params={**job.params, "early_stop": False}, set_aside_early_stop=True)
+    return replace(job, early_stop_set_aside="in a batch")

@@ -5,24 +5,23 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field, replace
-from itertools import product
 from pathlib import Path
 
 import anyio
 from inspect_ai import Epochs, Task, eval_set, task_with
-from inspect_ai.log import EvalLog, read_eval_log
+from inspect_ai.log import EvalLog, EvalSpec, read_eval_log
 from inspect_ai.model import GenerateConfig, Model
 from inspect_ai.solver import TaskState
 from inspect_ai.util import SandboxEnvironmentSpec
 
-from fairdraw import legacy
 from fairdraw.cells.epochs import Epoch
 from fairdraw.errors import InputError
+from fairdraw.evals.assembly.lookup import new_task
 from fairdraw.formats.eval_log import SHORT_PACKS
+from fairdraw.formats.job_record import JobRecord, chats_if_unrecorded
 from fairdraw.formats.manifest import add_to_manifest, read_manifest
 from fairdraw.providers.local.chat_format import NO_TOOLS
 from fairdraw.providers.models import (
-    DEFAULT_MODEL,
     arguments,
     at_temperature,
     is_local,
@@ -37,16 +36,7 @@ from fairdraw.solvers.calling.state import state_of
 from fairdraw.solvers.calling.uncollected import uncollected
 from fairdraw.solvers.chatting.second_reader import ROLE
 from fairdraw.solvers.sandbox import check_sandbox
-from fairdraw.sources.eval_logs.reading import (
-    JOB,
-    SAMPLE_TOLERANCE,
-    STUDY,
-    TOPPED_UP,
-    WANTED,
-    Logs,
-    find_logs,
-    read_logs,
-)
+from fairdraw.sources.eval_logs.reading import Logs, find_logs, read_logs
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.data.tally import Tally
 from fairdraw.studies import efforts
@@ -54,6 +44,7 @@ from fairdraw.studies.call_cap import SkipWhenBlocked
 from fairdraw.studies.packs import epochs_needed, packs_to_draw
 from fairdraw.studies.plan import Job
 from fairdraw.studies.prices import priced
+from fairdraw.studies.resuming import as_resumed, new_cell_notice
 
 _ATTEMPTS = 3
 OnSample = Callable[[Job, TaskState], None]
@@ -78,7 +69,7 @@ class Runner:
     lacks_results: bool = False
     _started: dict[str, int] = field(default_factory=dict)  # by job, the epochs that it was to have
     _models: dict[str, Model] = field(default_factory=dict)
-    _logged: dict[str, list[str]] = field(default_factory=dict)  # by job, its log's model arguments
+    _logged: dict[str, EvalSpec] = field(default_factory=dict)  # by job, its newest log's header
 
     def __post_init__(self) -> None:
         if sandbox := self._sandbox():
@@ -89,35 +80,61 @@ class Runner:
         kind, _, config = (self.sandbox or "").partition(":")
         return SandboxEnvironmentSpec(kind, config or None) if kind else None
 
+    def _log_files(self) -> list[str]:
+        exists = "://" in self.log_dir or Path(self.log_dir).exists()
+        return find_logs(self.log_dir) if exists else []
+
     def logs(self) -> Logs:
         """What the folder holds for these jobs."""
-        jobs = {job.key: job for job in self.jobs}
+        return self._logs_of(self.jobs)
 
-        def ours(header: EvalLog) -> bool:
-            key = (header.eval.metadata or {}).get(JOB, "")
-            self._logged.setdefault(key, sorted(header.eval.model_args))
+    def _logs_of(self, wanted: Sequence[Job]) -> Logs:
+        jobs = {job.key: job for job in wanted}
+
+        def is_wanted(header: EvalLog) -> bool:
+            key = JobRecord.of(header.eval.metadata).key
+            self._logged[key] = header.eval
             return key in jobs
 
-        def with_wanted(epoch: Epoch) -> Epoch:
-            chats = jobs[logs.jobs[epoch.run]].chats
-            wanted = epoch.wanted or legacy.chats_wanted(epoch.planned or 0, epoch.spec.pack, chats)
-            return replace(epoch, wanted=wanted)
+        def with_chats_wanted(epoch: Epoch) -> Epoch:
+            if epoch.wanted:
+                return epoch
+            job = jobs[logs.jobs[epoch.run]]
+            chats = chats_if_unrecorded(epoch.planned or 0, epoch.spec.pack, job.chats)
+            return replace(epoch, wanted=chats)
 
-        exists = "://" in self.log_dir or Path(self.log_dir).exists()
-        logs = read_logs(find_logs(self.log_dir) if exists else [], ours)
-        logs.epochs = [with_wanted(epoch) for epoch in logs.epochs]
-        logs.studies = {job.study for job in self.jobs if job.study}
+        logs = read_logs(self._log_files(), is_wanted)
+        logs.epochs = [with_chats_wanted(epoch) for epoch in logs.epochs]
+        logs.studies = {job.study for job in wanted if job.study}
         logs.sample_tolerances = {run: jobs[key].sample_tolerance for run, key in logs.jobs.items()}
         return logs
 
-    def keep_older_defaults(self) -> None:
-        """Resume any job that an earlier release began, with that release's wording and pack."""
-        jobs, forms = self.jobs, {job.key: _older_forms(job) for job in self.jobs}
-        self.jobs = [form for own in forms.values() for form in own]
-        started = set(self.logs().jobs.values()) if self.jobs else set()
-        self.jobs = [next((f for f in forms[job.key] if f.key in started), job) for job in jobs]
-        if any(job.always_tags for job in self.jobs):
-            self.notes.append(legacy.ALWAYS_TAGS_NOTE)
+    def take_up_folder(self) -> Logs:
+        """Match each job with the one in the folder that asks the same, and give their logs."""
+        planned = self.jobs
+        logs = self._logs_of([*planned, *(job.unadjusted for job in planned)])
+        done = done_epochs(logs)
+        started = {key: done[key] for key in logs.jobs.values()}
+        self.jobs = [as_resumed(job, started) for job in planned]
+        keys = {job.key for job in self.jobs}
+        unchanged = keys == {job.key for job in planned} and keys >= started.keys()
+        return logs if unchanged else self.logs()
+
+    def new_cell_notice(self, logs: Logs) -> str | None:
+        """Why the folder's draws of a job's prompts are not reused, if there are such draws."""
+        started = set(logs.jobs.values())
+        new_jobs = [job for job in self.jobs if job.key not in started]
+        if not new_jobs:
+            return None
+        tasks = {job.task_name for job in new_jobs}
+
+        def is_unused(header: EvalLog) -> bool:
+            key = JobRecord.of(header.eval.metadata).key
+            return bool(key) and key not in started and header.eval.task in tasks
+
+        epochs = read_logs(self._log_files(), is_unused).epochs
+        one_of_each = {(epoch.run, epoch.spec.prompt): epoch for epoch in epochs}
+        return new_cell_notice(new_jobs, list(one_of_each.values()), self.log_dir)
 
     def leave_out_equal_efforts(self, logs: Logs, probing: bool) -> None:
         """Drop each job whose reasoning effort is sent as another's is, as far as that is known.
@@ -185,8 +202,9 @@ class Runner:
 
     def model(self, job: Job) -> Model:
         source = at_temperature(job.source, job.temperature)
-        logged = self._logged.get(job.key)
-        if (key := repr((source, job.seed, arguments(source, logged)))) not in self._models:
+        logged = self._logged[job.key].model_args if job.key in self._logged else None
+        key = repr((source, job.seed, arguments(source, logged)))
+        if key not in self._models:
             self._models[key] = priced(load(source, job.seed, logged), source.model, job.prices)
         return self._models[key]
 
@@ -293,10 +311,9 @@ class Runner:
             if cleanup:
                 await cleanup(state)
 
-        task, model = job.new_task(), self.model(job)
+        task, model = _resumable_task(job, self._logged.get(job.key)), self.model(job)
         if roles := self._roles(job):
             task = task_with(task, model_roles={**(task.model_roles or {}), **roles})
-        raised = not job.sized_by_us  # a size of ours never depends on a result
         cleanup, packs = task.cleanup, packs_to_draw(job, done)
         for sample, spec in zip(task.dataset, job.specs, strict=True):
             short = {str(epoch): n for epoch, n in packs[spec.prompt].items() if n < spec.pack}
@@ -313,16 +330,43 @@ class Runner:
             sandbox=(self._sandbox() if job.protocol.style == "program" else None) or task.sandbox,
             cleanup=finished,
             version=f"{task.version}-{job.key}",
-            metadata={
-                JOB: job.key,
-                STUDY: job.study,
-                **({SAMPLE_TOLERANCE: job.sample_tolerance} if job.sample_tolerance else {}),
-                WANTED: max([job.chats, *(epoch.wanted or 0 for epoch in done)]),
-                TOPPED_UP: any(
-                    e.topped_up or (raised and job.chats > (e.wanted or 0)) for e in done
-                ),
-            },
+            metadata=_record(job, done).metadata(),
         )
+
+
+def _resumable_task(job: Job, logged: EvalSpec | None) -> Task:
+    """The job's task, under the arguments that its log was begun with, if it has one.
+
+    Inspect takes other arguments for another task, even if they only spell out a default, and would
+    draw everything again. The job's key has already shown that they ask the same.
+    """
+    task = job.new_task()
+    if logged is None:
+        return task
+    arguments = dict(logged.task_args_passed)
+    if "file" in job.params:  # it may no longer be where it was
+        arguments["file"] = job.params["file"]
+    if list(arguments.items()) == list(job.task_arguments.items()):
+        return task
+    return task_with(
+        new_task(job.task, arguments),
+        dataset=task.dataset,
+        early_stopping=task.early_stopping,
+        cleanup=task.cleanup,
+    )
+
+
+def _record(job: Job, done: Sequence[Epoch]) -> JobRecord:
+    """What the job's next log records of it, given the epochs that it already has."""
+    # A size that we choose never depends on a result, so raising it does no harm.
+    raised = not job.sized_by_us and any(job.chats > (epoch.wanted or 0) for epoch in done)
+    return JobRecord(
+        key=job.key,
+        study=job.study,
+        sample_tolerance=job.sample_tolerance,
+        chats=max([job.chats, *(epoch.wanted or 0 for epoch in done)]),
+        topped_up=raised or any(epoch.topped_up for epoch in done),
+    )
 
 
 def _why_unwritten(log: EvalLog) -> str | None:
@@ -334,17 +378,6 @@ def _why_unwritten(log: EvalLog) -> str | None:
     except Exception:  # there is no file, or only a part of one
         written = False
     return None if written else brief(log.error.message)
-
-
-def _older_forms(job: Job) -> list[Job]:
-    """The job as earlier releases would have made it. They never shared out alpha."""
-    old = replace(job, alpha_share=1) if job.alpha_share < 1 else job
-    tagged = old.protocol.style == "tagged" and any(spec.field for spec in old.specs)
-    packed = old.sized_by_us and "pack" not in old.params and old.specs[0].per_reply == 1
-    packs = [pack for pack in legacy.FORMER_PACKS if packed and pack != old.specs[0].pack]
-    forms = product([False, True] if tagged else [False], [None, *packs])
-    olds = (replace(old, always_tags=tags, former_pack=pack) for tags, pack in forms)
-    return [form for form in olds if form != job]
 
 
 def _lost(epochs: Sequence[Epoch]) -> float:
@@ -374,16 +407,3 @@ def done_epochs(logs: Logs) -> defaultdict[str, list[Epoch]]:
     for epoch in logs.epochs:
         done[logs.jobs[epoch.run]].append(epoch)
     return done
-
-
-def default_model_in(log_dir: str | None) -> str:
-    """The default model. A folder that was begun with the former one resumes with that."""
-    models = set()
-
-    def note(header: EvalLog) -> bool:
-        models.add(header.eval.model)
-        return False
-
-    if log_dir and ("://" in log_dir or Path(log_dir).is_dir()):
-        read_logs(find_logs(log_dir), note)
-    return legacy.default_model(DEFAULT_MODEL, models)

@@ -22,6 +22,7 @@ from fairdraw.cells.notes import RunCaution
 from fairdraw.cells.results import Result
 from fairdraw.errors import InputError
 from fairdraw.formats.eval_log import CAP_REACHED, KEY, Spec
+from fairdraw.formats.job_record import JobRecord
 from fairdraw.formats.manifest import MANIFEST
 from fairdraw.params.builders import TASKS
 from fairdraw.redaction import brief
@@ -30,12 +31,6 @@ from fairdraw.scorers.gather import gather
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.data.tally import Tally
 
-# In the metadata of logs from `fairdraw run`. WANTED holds the chats that were asked for on each
-# prompt, and TOPPED_UP whether that was raised after a result. SAMPLE_TOLERANCE is that of a run
-# with --against.
-JOB, STUDY = "fairdraw_job", "fairdraw_study"
-WANTED, TOPPED_UP = "fairdraw_chats", "fairdraw_topped_up"
-SAMPLE_TOLERANCE = "fairdraw_sample_tolerance"
 _NOT_LOGS = ("eval-set.json", "logs.json", "results.json", SNAPSHOT, MANIFEST)
 _UNFINISHED = {
     "started": "is unfinished; if it was killed, a rerun recovers the draws that it had not saved",
@@ -136,7 +131,7 @@ def find_logs(location: str) -> list[str]:
 def read_logs(files: Sequence[str], wanted: Callable[[EvalLog], bool] = lambda _: True) -> Logs:
     """Read the `wanted` logs, oldest first. A damaged or foreign one is named and skipped."""
     logs, headers, seen = Logs(), [], set[object]()
-    newest: dict[str, tuple[int | None, bool]] = {}
+    newest: dict[str, JobRecord] = {}
     for file in dict.fromkeys(files):
         try:
             headers.append((read_eval_log(file, header_only=True), file))
@@ -154,10 +149,10 @@ def read_logs(files: Sequence[str], wanted: Callable[[EvalLog], bool] = lambda _
             if not isinstance(error, _ForeignLogError):
                 logs.unread.append(_name(file))
             continue
-        run, metadata = header.eval.task_id, header.eval.metadata or {}
-        logs.jobs[run] = metadata.get(JOB, "")
+        run, job = header.eval.task_id, JobRecord.of(header.eval.metadata)
+        logs.jobs[run] = job.key
         logs.read.add(file)
-        logs.sample_tolerances[run] = metadata.get(SAMPLE_TOLERANCE)
+        logs.sample_tolerances[run] = job.sample_tolerance
         for uuid, sample in samples:
             if isinstance(sample, Failure):
                 logs.failures[run, sample.spec.prompt, sample.epoch] = sample
@@ -175,13 +170,15 @@ def read_logs(files: Sequence[str], wanted: Callable[[EvalLog], bool] = lambda _
             logs.unfinished[run] = f"{header.eval.task} on {header.eval.model} {state}{why}"
         elif absent := set(map(str, header.eval.dataset.sample_ids or ())) - ids:
             logs.unfinished[run] = f"{_name(file)} holds no sample of the prompt {min(absent)}"
-        newest[run] = metadata.get(WANTED), metadata.get(TOPPED_UP, False)
-        if study := metadata.get(STUDY):
-            logs.studies.add(str(study))
+        newest[run] = job
+        if job.study:
+            logs.studies.add(job.study)
     for index, epoch in enumerate(logs.epochs):
         logs.failures.pop((epoch.run, epoch.spec.prompt, epoch.number), None)
-        planned, (chats, topped_up) = logs.planned[epoch.run], newest[epoch.run]
-        logs.epochs[index] = replace(epoch, planned=planned, wanted=chats, topped_up=topped_up)
+        job = newest[epoch.run]
+        logs.epochs[index] = replace(
+            epoch, planned=logs.planned[epoch.run], wanted=job.chats, topped_up=job.topped_up
+        )
     return logs
 
 
