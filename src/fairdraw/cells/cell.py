@@ -4,8 +4,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from fairdraw.formats.eval_log import effort_in
+from fairdraw.cells.question import Question, asked_per_reply
+from fairdraw.cells.sampling import in_effect
+from fairdraw.formats.eval_log import ARGUMENT, EFFORT, effort_in
 from fairdraw.stats.spaces import Space
+
+# Settings whose names start like this describe who answered, and not what was asked.
+_OF_SOURCE = ("dtype", "generation_config", "quantization", ARGUMENT, *EFFORT)
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,20 @@ class Cell:
     baseline: bool = field(default=False, compare=False)
     swept: Collection[str] = field(default=(), compare=False)
     field: str | None = None
+
+    @property
+    def question(self) -> Question:
+        settings = in_effect(self.settings)
+        return Question(
+            self.task,
+            self.space,
+            self.prompt,
+            self.protocol,
+            asked_per_reply(self.protocol, self.per_reply),
+            wording=self.messages,
+            settings={k: v for k, v in settings.items() if not k.startswith(_OF_SOURCE)},
+            field=self.field,
+        )
 
     @property
     def temperature(self) -> float | None:

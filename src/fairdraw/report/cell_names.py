@@ -27,11 +27,6 @@ class CellName:
     variant: str
 
 
-def asked_for(cell: Cell) -> int | None:
-    """The draws asked for in a reply. Saved lists are all alike, since their length is a guess."""
-    return cell.per_reply if cell.protocol or cell.per_reply == 1 else None
-
-
 def facets(cell: Cell) -> dict[str, str]:
     """A cell's properties besides source and task, as text, in the order preferred for names."""
     space = {key: value for key, value in cell.space.to_json().items() if key != "kind"}

@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
 from fairdraw.cells.bench import BenchScore, bench_scores, in_bench
 from fairdraw.cells.cell import Cell
 from fairdraw.cells.results import Result
-from fairdraw.formats.eval_log import ARGUMENT, EFFORT
-from fairdraw.report.cell_names import asked_for, grouped
+from fairdraw.report.cell_names import grouped
 from fairdraw.stats.auditing import randomness_at
 from fairdraw.stats.data.comparison import Comparison
 from fairdraw.stats.data.sentences import sentence
@@ -158,14 +157,15 @@ class Report:
         """
         with_draws = (r for r in self.results if r.audit.tally.draws and not in_bench(r))
         pairs = []
-        for cell, results in grouped(with_draws, lambda result: _question(result.cell)).items():
+        for question, results in grouped(with_draws, lambda result: result.cell.question).items():
             samples = [
                 (result, Sample.of_audit(result.audit, result.readings)) for result in results
             ]
             among = math.comb(len(results), 2)
             for (first, ours), (second, theirs) in combinations(samples, 2):
                 alpha = min(first.audit.alpha, second.audit.alpha)
-                pairs.append(Pair(first, second, compare(cell.space, ours, theirs, alpha, among)))
+                comparison = compare(question.space, ours, theirs, alpha, among)
+                pairs.append(Pair(first, second, comparison))
         return pairs
 
     @cached_property
@@ -194,18 +194,3 @@ def shared_warnings(results: Sequence[Result]) -> list[str]:
     """The warnings that every one of these results has, so that each can be said once."""
     first = results[0].audit.warnings if results else []
     return [warning for warning in first if all(warning in r.audit.warnings for r in results)]
-
-
-def _question(cell: Cell) -> Cell:
-    """The cell without its source, so that cells which were asked the same thing are equal.
-
-    Settings that only describe an engine or its reasoning, or that leave sampling unchanged, are
-    dropped too.
-    """
-    neutral = {"top_p": 1, "top_k": 0, "min_p": 0}
-    engine = ("dtype", "generation_config", "quantization", ARGUMENT, *EFFORT)
-    settings = {
-        k: v for k, v in cell.settings.items() if not k.startswith(engine) and neutral.get(k) != v
-    }
-    unnamed = replace(cell, model=None, model_version=None, group={})
-    return replace(unnamed, settings=settings, per_reply=asked_for(cell))

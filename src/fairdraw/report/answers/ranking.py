@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairdraw.report.answers.entries import Entry
-from fairdraw.report.cell_names import asked_for, grouped
+from fairdraw.report.cell_names import grouped
 from fairdraw.report.wording import listed
 
 _UNAIDED = ("one_shot", "few_shot")
@@ -83,7 +83,7 @@ def _rivals(entries: Sequence[Entry]) -> list[list[Entry]]:
     """
     questions = grouped(
         sorted(entries, key=lambda entry: entry.off_default),
-        lambda e: (e.cell.space, e.cell.field, e.cell.prompt, e.cell.protocol, asked_for(e.cell)),
+        lambda entry: entry.cell.question.in_any_setup(),
     )
 
     def merit(rivals: Sequence[Entry]) -> tuple[int, ...]:

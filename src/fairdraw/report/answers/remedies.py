@@ -49,9 +49,7 @@ class Retrial:
 def retrials(entries: Sequence[Entry]) -> list[Retrial]:
     """Those of one source's cells that look better than a failed one on the same question."""
     better = []
-    questions = grouped(
-        entries, lambda e: (e.cell.space, e.cell.field, e.cell.prompt, e.cell.temperature)
-    )
+    questions = grouped(entries, lambda entry: entry.cell.question.under_any_protocol())
     for cells in questions.values():
         failed = sorted((e for e in cells if e.fails), key=lambda entry: -entry.interval[0])
         for entry in cells:

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any
 
 from fairdraw.cells.cell import Cell
+from fairdraw.cells.question import Question, asked_per_reply
 from fairdraw.errors import as_input_error
 from fairdraw.report.snapshot import masked
 from fairdraw.sources.samples.loading import Saved
@@ -16,31 +18,37 @@ from fairdraw.stats.spaces import Integers, OpenEnded, Options, Space
 from fairdraw.stats.spaces.open_ended import canonical
 from fairdraw.stats.spaces.per_call import Given
 
-_QUESTION = ("prompt", "protocol", "per_reply")
 _TIE_BREAKS = ("group", "model", "temperature", "effort", "model_version")
 
 
 def matches(cell: Cell, saved: Sequence[Saved]) -> list[Saved]:
     """The saved cells that ours could be compared with. It takes exactly one.
 
-    They have its space and, if several do, its prompt and protocol. Where that still leaves
-    several, as in a sweep, one with the same model, temperature and effort is taken.
+    They have its space and, if several do, its whole question. Where that still leaves several,
+    as in a sweep, one with the same model, temperature and effort is taken.
     """
-
-    def alike(cells: list[Saved], names: Sequence[str]) -> list[Saved]:
-        return [old for old in cells if all(old.get(n) == getattr(cell, n) for n in names)]
-
-    ours = _space_of(cell.task, cell.params)
-    found = [
+    space = _space_key(cell.task, cell.params)
+    in_same_space = [
         old
-        for old in alike(list(saved), ["field"])
-        if _space_of(old["task"], old["params"]) == ours and not is_hidden_group(old)
+        for old in saved
+        if old.get("field") == cell.field
+        and _space_key(old["task"], old["params"]) == space
+        and not is_hidden_group(old)
     ]
-    if len(found) > 1:
-        found = alike(found, _QUESTION) or found
-        for name in _TIE_BREAKS if alike(found, _QUESTION) else ():
-            found = alike(found, [name]) or found
+    question = cell.question.in_any_setup()
+    found = [old for old in in_same_space if _as_asked_of(old, question) == question]
+    if not found:
+        return in_same_space
+    for name in _TIE_BREAKS:
+        found = [old for old in found if old.get(name) == getattr(cell, name)] or found
     return found
+
+
+def _as_asked_of(saved: Saved, question: Question) -> Question:
+    """The question of a saved cell that is known to have the same space as `question`."""
+    protocol = saved.get("protocol")
+    per_reply = asked_per_reply(protocol, saved.get("per_reply"))
+    return replace(question, prompt=saved.get("prompt"), protocol=protocol, per_reply=per_reply)
 
 
 def is_hidden_group(saved: Saved) -> bool:
@@ -48,8 +56,12 @@ def is_hidden_group(saved: Saved) -> bool:
     return saved["draws"] is None and bool(saved["group"]) and not any(saved["group"].values())
 
 
-def _space_of(task: str, params: Mapping[str, Any]) -> object:
-    """What is equal for equal spaces. A task of the user's own may show no parameters."""
+def _space_key(task: str, params: Mapping[str, Any]) -> object:
+    """A key for matching spaces, from their parameters, since a saved cell has only those.
+
+    `p` becomes weights, and parameters that don't affect the outcomes are dropped. A task of the
+    user's own may show no parameters, and its name is then the key.
+    """
     shown = dict(params)
     if isinstance(p := shown.get("p"), int | float):  # a coin is a choice between two
         shown["weights"] = [shown.pop("p"), 1 - p]
