@@ -18,13 +18,14 @@ from fairdraw.cells.epochs import Epoch
 from fairdraw.cells.results import Result, headline
 from fairdraw.formats.eval_log import Spec
 from fairdraw.scorers.gather import gather
+from fairdraw.stats.data.estimate import Estimate
+from fairdraw.stats.fields import worst_first
 from fairdraw.stats.spaces import Game, Options
 
 HEADLINE = "distance"
 VARIETY = "effective_answers"  # the headline where there is no target
 SCORE, EXPLOITABILITY = "score", "exploitability"  # those of the benchmark and of a game
 _BIASED = {"biased": 1.0, "no_bias_found": 0.0, "inconclusive": math.nan}
-_WORST_FIRST = ("beyond", "undecided", "within", None, "biased", "inconclusive", "no_bias_found")
 _CLAUSE_END = re.compile(r"[:;,.] | \(| of [\d,]+ ")
 _MOST_CHARS = 300
 _HEADER_CHARS = 56  # for the verdict and the finding; more runs over the task's name in the viewer
@@ -72,17 +73,17 @@ def headline_of(specs: Sequence[Spec]) -> str:
 
 def _score(score: BenchScore) -> Iterator[Row]:
     """The benchmark's rows. Its cells are too many to list; `fairdraw report` shows them."""
-    if total := score.total:
-        yield from zip((SCORE, "score_low", "score_high"), total.shown, strict=True)
-        yield from ((f"{task}/score", part.shown[0]) for task, part in score.parts.items())
-    else:
+    if score.total is None:
         yield from [(SCORE, math.nan), _words("not scored", score.unscored or "")]
+        return
+    yield from _estimate(SCORE, Estimate(*score.total.shown))
+    yield from ((f"{task}/score", part.shown[0]) for task, part in score.parts.items())
 
 
-def _exploitability(result: Result) -> Iterator[Row]:
-    found = result.audit.exploitability or {}
-    for end, key in (("", "estimate"), ("_low", "low"), ("_high", "high")):
-        yield EXPLOITABILITY + end, found.get(key, math.nan)
+def _estimate(name: str, estimate: Estimate | None) -> Iterator[Row]:
+    """Rows for a value and the ends of its interval, which are NaN if it is unknown."""
+    known = estimate or Estimate(math.nan, math.nan, math.nan)
+    yield from known.as_keys(name, f"{name}_").items()
 
 
 def _rows(results: Sequence[Result]) -> Iterator[Row]:
@@ -99,28 +100,26 @@ def _rows(results: Sequence[Result]) -> Iterator[Row]:
         return " ".join(filter(None, parts))
 
     leading = headline(results) or [r for r in results if not r.cell.baseline] or results
-    worst = min(leading, key=_rank)
-    farthest = max(leading, key=lambda result: result.measured.distance or 0)
+    furthest = max(leading, key=lambda result: result.distance.value if result.distance else 0)
+    # A read-out has no verdict, so only its distance can make it the worst.
+    worst = min(leading, key=lambda r: worst_first(r.audit)) if furthest.sampled else furthest
     free = not any(result.cell.space.targeted_parts for result in leading)
-    if game := isinstance(worst.cell.space, Game):
-        yield from _exploitability(worst)
-    else:
-        yield from _variety(worst) if free else _interval(farthest)
-    which = f" ({name(worst)})" if len(leading) > 1 else ""
-    verdict = _words(f"verdict{which}", _verdict(worst))
-    yield verdict
-    room = max(_HEADER_CHARS - len(verdict[0]), _LEAST_FINDING_CHARS)
-    gist = worst.audit.gist or "None"
-    yield _words("finding", start := _opening(gist, room))
-    if start != gist:
-        yield _words("in full", gist)
-    yield from (_words("warning", w) for w in worst.audit.warnings if w != worst.audit.gist)
+    game = isinstance(worst.cell.space, Game)
     if game:
-        yield from _interval(farthest)
-    if farthest.audit.distance_fair is not None:
-        yield "distance_fair", farthest.audit.distance_fair
-    known = [r.audit.randomness for r in leading if r.audit.randomness is not None]
+        yield from _estimate(EXPLOITABILITY, worst.audit.payoff)
+    elif free:
+        yield from _estimate(
+            VARIETY, worst.audit.answers.effective if worst.audit.answers else None
+        )
+    else:
+        yield from _distance(furthest)
+    yield from _in_words(worst, f"verdict ({name(worst)})" if len(leading) > 1 else "verdict")
+    if game:
+        yield from _distance(furthest)
+    if furthest.distance and furthest.distance.fair is not None:
+        yield "distance_fair", furthest.distance.fair
     if not free:
+        known = [r.audit.randomness for r in leading if r.audit.randomness is not None]
         yield "randomness", min(known, default=math.nan)
     for result in results:
         rows = list(_figures(result))
@@ -131,30 +130,33 @@ def _rows(results: Sequence[Result]) -> Iterator[Row]:
         yield from ((f"{name(result)}/{key}", value) for key, value in rows)
 
 
+def _in_words(result: Result, label: str) -> Iterator[Row]:
+    """A cell's verdict under `label`, its strongest finding, and its warnings."""
+    verdict = _words(label, _verdict(result))
+    yield verdict
+    verdict_text, _ = verdict
+    gist = result.audit.gist or "None"
+    start = _opening(gist, max(_HEADER_CHARS - len(verdict_text), _LEAST_FINDING_CHARS))
+    yield _words("finding", start)
+    if start != gist:
+        yield _words("in full", gist)
+    yield from (_words("warning", w) for w in result.audit.warnings if w != result.audit.gist)
+
+
 def _opening(sentence: str, room: int) -> str:
     """As many whole clauses as fit, and at least one, so that the viewer shows none cut off."""
     ends = [*(match.start() for match in _CLAUSE_END.finditer(sentence)), len(sentence)]
     return sentence[: max((end for end in ends if end <= room), default=ends[0])]
 
 
-def _rank(result: Result) -> tuple[int, int, float]:
-    verdicts = map(_WORST_FIRST.index, (result.audit.tolerance_verdict, result.audit.verdict))
-    return next(verdicts), next(verdicts), -(result.measured.distance or 0)
-
-
-def _interval(result: Result) -> Iterator[Row]:
+def _distance(result: Result) -> Iterator[Row]:
     """The headline is never left out, since Inspect would show another number in its place."""
-    size = result.measured
-    yield HEADLINE, math.nan if size.distance is None else size.distance
-    if size.distance_low is not None and size.distance_high is not None:
-        yield from [("distance_low", size.distance_low), ("distance_high", size.distance_high)]
-
-
-def _variety(result: Result) -> Iterator[Row]:
-    """What stands in for a distance. With no answer seen twice, there is no upper limit."""
-    variety = result.audit.variety
-    for end in ("", "_low", "_high"):
-        yield VARIETY + end, (variety[f"effective{end}"] or math.inf) if variety else math.nan
+    if result.distance is None:
+        yield HEADLINE, math.nan
+    elif result.readout and result.readout.distance_low is None:
+        yield HEADLINE, result.distance.value
+    else:
+        yield from _estimate(HEADLINE, result.distance)
 
 
 def _verdict(result: Result) -> str:
@@ -169,8 +171,8 @@ def _verdict(result: Result) -> str:
 
 def _figures(result: Result) -> Iterator[Row]:
     audit = result.audit
-    if (distance := result.measured.distance) is not None:
-        yield "distance", distance
+    if result.distance:
+        yield "distance", result.distance.value
     if readout := result.readout:
         if isinstance(result.cell.space, Options):
             yield from ((f"probability_{name}", p) for name, p in readout.probabilities.items())
@@ -183,8 +185,8 @@ def _figures(result: Result) -> Iterator[Row]:
         for option in space.options if draws else space.options[:1]:
             yield f"share_{option}", counts[option] / draws if draws else math.nan
     yield "usable", audit.tally.usable or 0.0
-    if audit.variety:
-        yield next(_variety(result))
+    if audit.answers:
+        yield VARIETY, audit.answers.effective.value
         favourites = audit.measures.get("favourites", {}).items()
         yield _words("favourites", ", ".join(f"{answer} ({n:,})" for answer, n in favourites))
     else:

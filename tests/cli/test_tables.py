@@ -39,5 +39,5 @@ def test_every_row_keeps_its_whole_name_and_figures_at_any_width(width):
 
 def test_pairs_that_could_not_be_compared_are_not_counted_as_alike():
     said = shown([result(fair(3), model) for model in MODELS], 120)
-    assert "too few replies to compare: 1" in said
+    assert "could not be compared: 1" in said
     assert "that differ" not in said

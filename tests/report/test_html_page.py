@@ -152,7 +152,7 @@ def test_a_probability_sweep_plots_requested_against_delivered(page):
 def test_a_read_out_has_a_temperature_curve_and_no_verdict(page):
     readout = read_out(COIN, [("yes", np.log(0.8)), ("no", np.log(0.2))], True)
     markup = page(replace(result([], protocol="logprobs"), readout=readout, sampled=False))
-    assert "test/a 30% (30 to 30%) read-out, not a sample" in rows(markup)
+    assert "test/a 30% read-out, not a sample" in rows(markup)
     assert "no verdict" in section(markup, "summary")
     assert "inconclusive" not in words(section(markup, "cells"))
     drawn = {title.split(":")[0]: labels(svg) for title, svg in figures(markup).items()}
@@ -168,8 +168,11 @@ def test_the_ranking_draws_each_interval_and_the_comparison_gives_a_size(page):
     assert data["name"] == ["test/b", "test/a"]
     assert data["high"] == pytest.approx([c.audit.distance_high for c in cells[::-1]], abs=1e-5)
     assert "40% (36 to 43%) · 300 draws · biased" in labels(spec)
-    assert "test/b is closer to the target than test/a." in words(section(markup, "rankings"))
-    assert re.search(r" 40% \(.*differ in frequencies$", rows(section(markup, "comparisons"))[1])
+    assert "test/b has the least distance." in words(section(markup, "rankings"))
+    assert re.search(
+        r" 40% \(.*differ in frequencies, over the outcomes$",
+        rows(section(markup, "comparisons"))[1],
+    )
 
 
 def test_pairs_that_could_not_be_tested_are_counted_apart(page):
@@ -179,7 +182,7 @@ def test_pairs_that_could_not_be_tested_are_counted_apart(page):
         for per_reply in (1, 50, 100)
     ]
     said = words(section(page(*cells), "comparisons"))
-    assert "found in 1 of 1 pair that could be tested. 2 pairs had too few replies to tell." in said
+    assert "found in 1 of 1 pair that could be tested. 2 pairs could not be compared." in said
 
 
 @pytest.mark.parametrize("told", ["", "-T p={p}%"])

@@ -1,5 +1,6 @@
 """The sources in order, and a paper's claims."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -7,14 +8,18 @@ from cells import COIN, fair, leaning, result
 
 from fairdraw.formats.eval_log import Spec
 from fairdraw.report.answers.entries import entries_of
-from fairdraw.report.answers.leaderboard import leaderboard
+from fairdraw.report.answers.leaderboard import leaderboard, worst_habit
+from fairdraw.report.answers.ranking import Places
+from fairdraw.report.answers.ranking_tables import ranking_tables
 from fairdraw.report.answers.summary import summary
 from fairdraw.report.contents import Report
 from fairdraw.report.exports import document
+from fairdraw.report.figures.ranking import ranking_chart
 from fairdraw.report.markdown import markdown
 from fairdraw.report.papers import claims_of, exhibits
+from fairdraw.report.wording import distance_of
 from fairdraw.stats.data.reading import Unusable
-from fairdraw.stats.spaces import Game, Shuffle
+from fairdraw.stats.spaces import Game, Integers, OpenEnded, Shuffle
 
 
 def board_of(*results):
@@ -29,7 +34,7 @@ def benched(model, share, **changes):
 
 def test_models_are_in_order_of_score_with_ties_shown():
     board = board_of(*benched("t/bad", 0.95), *benched("t/a", 0.5), *benched("t/b", 0.52))
-    rows = board.tables[0].rows
+    rows = ranking_tables(board)[0].rows
     assert [row[0] for row in rows] == ["", "1 to 2", "1 to 2", "3"]
     assert (rows[0][1], rows[3][1]) == ("a fair source", "t/bad")
     assert "yes came up in 95%" in rows[3][3]
@@ -51,7 +56,7 @@ def test_losses_in_most_cells_are_given_for_the_whole_model():
         for n in (10, 50)
     ]
     found = summary(Report(cells), entries_of(cells))
-    assert found.leaderboard.standings[0].habit == "70% of the replies were unusable"
+    assert worst_habit(found.leaderboard.standings[0]) == "70% of the replies were unusable"
     assert "(10% usable in its worst cell)" in found.lead[0]
 
 
@@ -60,23 +65,78 @@ def test_a_counter_is_not_scored_and_so_beats_nothing():
     turns = (result(["yes", "no"] * 200, "t/turns", prompt=prompt) for prompt in "ab")
     board = board_of(*(replace(cell, spec=spec) for cell in turns), *benched("t/a", 0.5))
     assert [(row.source, row.places) for row in board.standings] == [
-        ("t/a", (1, 1)),
+        ("t/a", Places(1, 1)),
         ("t/turns", None),
     ]
-    assert "more even than chance" in board.standings[1].habit
+    assert "more even than chance" in board.standings[1].why_unranked
 
 
-def test_every_shared_question_counts_and_only_ranked_sources_set_the_chance():
+def test_every_shared_question_counts():
     def both(model, singly, in_lists):
         listed = result(leaning(2000, in_lists), model, per_reply=10)
         return result(leaning(200, singly), model), listed
 
     board = board_of(*both("t/constant", 1, 0.5), *both("t/mild", 0.5, 0.6))
     assert [row.source for row in board.standings] == ["t/mild", "t/constant"]
+    assert "mean over 2 questions" in board.note
 
-    ranked = result(leaning(400, 0.5), "t/a"), result(leaning(400, 0.7), "t/b")
-    refusing = result([*leaning(60, 0.5), *[Unusable("refusal")] * 40], "t/refuses")
-    assert board_of(*ranked, refusing).fair.figure == board_of(*ranked).fair.figure
+
+def order_of(board):
+    return [(row.source, str(row.places)) for row in board.standings]
+
+
+def test_a_bias_that_its_interval_does_not_show_is_still_ranked():
+    die = Integers(1, 100)
+    mild = result(
+        np.random.default_rng(1).permutation([7] * 6 + fair(94, die)).tolist(), "t/mild", die
+    )
+    assert (mild.audit.verdict, mild.audit.distance_low) == ("biased", 0)
+    board = board_of(result([7] * 90 + fair(10, die), "t/stuck", die), mild)
+    assert order_of(board) == [("t/mild", "1"), ("t/stuck", "2")]
+
+
+def test_a_source_with_few_draws_is_ranked_in_a_wide_tie():
+    sizes = {"t/few": leaning(6, 0.67), "t/fair": fair(2000), "t/leans": leaning(2000, 0.8)}
+    board = board_of(*(result(draws, name) for name, draws in sizes.items()))
+    assert order_of(board) == [("t/fair", "1 to 2"), ("t/few", "1 to 3"), ("t/leans", "2 to 3")]
+
+
+def test_unusable_replies_count_against_a_place_and_leave_the_distance_as_it_is():
+    refusing = result([*leaning(300, 0.5), *[Unusable("refusal")] * 700], "t/refuses")
+    board = board_of(refusing, result(leaning(400, 0.7), "t/leans"))
+    assert order_of(board) == [("t/leans", "1"), ("t/refuses", "2")]
+    assert board.conclusion.startswith("t/leans has the least distance, counting unusable replies")
+    *_, figure, usable, habit = ranking_tables(board)[0].rows[-1]
+    assert figure == distance_of(refusing.audit)
+    assert (usable, habit) == ("30%", "70% of the replies were unusable")
+
+
+def test_a_source_that_cant_be_compared_is_said_to_be_so_and_has_no_place():
+    others = result(fair(100), "t/a"), result(fair(100), "t/b")
+    board = board_of(*others, result(fair(100), "t/other", prompt="own"), result([], "t/dead"))
+    *_, other, dead = ranking_tables(board)[0].rows
+    assert (other[:3], dead[:3]) == (["", "t/other", "-"], ["", "t/dead", "-"])
+    assert other[-1].startswith("Can't be compared: it has no reply to the questions")
+    assert dead[-1] == "Can't be compared: it has no draws"
+    assert board.conclusion == "The 2 sources can't be told apart at this size."
+
+
+def test_sources_that_were_sampled_differently_are_ranked_with_a_word_of_that():
+    board = board_of(result(fair(100), "t/a"), result(leaning(100), "t/b", temperature=0.2))
+    assert order_of(board) == [("t/a", "1"), ("t/b", "2")]
+    assert "not asked alike: they differ in temperature" in board.note
+
+
+def test_free_answers_are_ranked_by_their_variety():
+    given = {
+        "t/narrow": ["ann", "bo"] * 50,
+        "t/wide": [f"name {number}" for number in range(100)],
+        "t/refuses": [*(f"name {number}" for number in range(60)), *[Unusable("refusal")] * 40],
+    }
+    board = board_of(*(result(draws, name, OpenEnded()) for name, draws in given.items()))
+    assert [row.source for row in board.standings] == ["t/wide", "t/refuses", "t/narrow"]
+    assert board.conclusion.startswith("t/wide has the most varied answers")
+    assert json.dumps(ranking_chart(board).spec, allow_nan=False)
 
 
 def test_players_are_ranked_by_exploitability():
@@ -84,7 +144,7 @@ def test_players_are_ranked_by_exploitability():
     players = {"t/cycles": list(game.options) * 100, "t/fair": fair(300, game)}
     board = board_of(*(result(moves, name, game, task="game") for name, moves in players.items()))
     assert board.conclusion == "t/fair has the least exploitability."
-    assert board.standings[1].figure[0] > 0.9
+    assert board.standings[1].estimate.value > 0.9
 
 
 def test_without_the_benchmark_the_order_is_by_distance_and_opens_the_summary():

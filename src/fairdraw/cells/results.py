@@ -10,6 +10,7 @@ from fairdraw.cells.notes import RunCaution
 from fairdraw.cells.reader_use import ReaderUse
 from fairdraw.formats.eval_log import Spec
 from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.estimate import Distance
 from fairdraw.stats.data.notes import Note
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.scores.readout import Readout
@@ -62,9 +63,17 @@ class Result:
     spec: Spec | None = field(default=None, repr=False)
 
     @property
-    def measured(self) -> Audit | Readout:
-        """Whichever holds the distance and its range."""
-        return self.readout or self.audit
+    def distance(self) -> Distance | None:
+        """The cell's one distance from its target, whether it was sampled or read out.
+
+        A read-out's interval is how far its unexplored replies could move it, if that is known.
+        """
+        readout = self.readout
+        if readout is None:
+            return self.audit.off_target
+        low = readout.distance if readout.distance_low is None else readout.distance_low
+        high = readout.distance if readout.distance_high is None else readout.distance_high
+        return Distance(readout.distance, low, high, readout.distance_over)
 
     @property
     def timed_out(self) -> bool:

@@ -16,17 +16,19 @@ from fairdraw.redaction import brief
 from fairdraw.report.answers.changes import side_by_side
 from fairdraw.report.answers.entries import entries_of
 from fairdraw.report.answers.leaderboard import leaderboard
+from fairdraw.report.answers.measures import SCORE
+from fairdraw.report.answers.ranking_tables import ranking_tables
 from fairdraw.report.cell_names import cell_names, facets, labelled
 from fairdraw.report.contents import Pair, PaperTable, Report, shared_warnings
 from fairdraw.report.wording import (
     apart_of,
     change_of,
     cost_of,
-    distance_of,
     dollars,
     exploitability_of,
     score,
     share,
+    share_of,
     span,
     usable_of,
     variety_of,
@@ -50,11 +52,11 @@ _ANSWERS = "answers: how many equally likely ones would repeat as often, with it
 def show(report: Report, screen: Console) -> None:
     entries = entries_of(report.results)
     board = leaderboard(report, entries)
-    for table in [*report.claims, *(board.tables if board else ())]:
+    for table in [*report.claims, *(ranking_tables(board) if board else ())]:
         _show_table(table, screen)
         screen.print()
     cells = report
-    if board and board.scored:
+    if board and board.measure is SCORE and board.ranked:
         cells = replace(report, results=[r for r in report.results if not in_bench(r)])
         screen.print("The benchmark's cells are in --json and the report.\n", style="dim")
     everywhere = _show_cells(cells, screen) if cells.results else []
@@ -206,7 +208,7 @@ def _figures(result: Result, beside_sample: bool) -> dict[str, str]:
         "from sample": apart_of(audit),
         **({"tolerance": audit.tolerance_verdict or ""} if beside_sample else {}),
         "exploitability": exploitability_of(audit),
-        "distance": distance_of(result.measured),
+        "distance": share_of(result.distance),
         "answers": variety_of(audit),
         "tolerance": audit.tolerance_verdict or "",
         "verdict": result.verdict,

@@ -77,7 +77,7 @@ def _write_report(report: Report, out: Path, reserved: Collection[str]) -> str |
         write_html(replace(report, notes=[*report.notes, note]), out / PAGE, None)
         return note
     try:
-        write_figures(main_charts(report, entries, answers), out / FIGURES, reserved)
+        write_figures(main_charts(answers), out / FIGURES, reserved)
     except NoFiguresError as error:
         return f"The figures are only in report.html, and not in {FIGURES}/: {error}"
     return None

@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterable, Sequence
 
 from fairdraw.cells.results import Result
-from fairdraw.stats.data import odds, sentences
+from fairdraw.stats.data import formatting, odds, sentences
 from fairdraw.stats.data.audit import Audit
-from fairdraw.stats.scores.readout import Readout
+from fairdraw.stats.data.estimate import Estimate
+from fairdraw.stats.data.formatting import as_count, as_decimal, as_share
 
 MISSING = "\N{EN DASH}"
+_MOST_NAMED = 4
 
 
 def number(value: float | None) -> str:
@@ -58,51 +60,48 @@ def span(low: float, high: float) -> str:
     return f"{share(low)[:-1]} to {share(high)}"
 
 
+def some_of(names: Sequence[str]) -> str:
+    """A few of the names, as in "a, b, c and 9 others"."""
+    if len(names) <= _MOST_NAMED:
+        return listed(names)
+    shown = names[: _MOST_NAMED - 1]
+    return listed([*shown, f"{len(names) - len(shown)} others"])
+
+
 def usable_of(audit: Audit) -> str:
-    return "-" if audit.tally.usable is None else f"{audit.tally.usable:.0%}"
+    return "-" if audit.tally.usable is None else formatting.percent(audit.tally.usable)
 
 
 def variety_of(audit: Audit) -> str:
     """The effective number of answers with its interval, as in "9.1 (3.9 to 30)", if it has one."""
-    return (
-        "{} ({})".format(*sentences.effective_answers(audit.answers.effective))
-        if audit.answers
-        else ""
-    )
+    return str(as_count(audit.answers.effective)) if audit.answers else ""
 
 
 def exploitability_of(audit: Audit) -> str:
     """An opponent's mean payoff with its interval, as in "0.25 (0.14 to 0.34)", if it has one."""
-    if not (found := audit.exploitability):
-        return ""
-    return payoff(found["estimate"], found["low"], found["high"])
+    return str(as_decimal(audit.payoff)) if audit.payoff else ""
 
 
-def payoff(value: float, low: float, high: float) -> str:
-    return f"{score(value)} ({score(low)} to {score(high)})"
+def share_of(estimate: Estimate | None) -> str:
+    """A share or a distance with its interval, as in "22% (12 to 31%)"; a dash for none."""
+    return str(as_share(estimate)) if estimate else "-"
 
 
-def distance_of(audit: Audit | Readout) -> str:
-    """The distance with its interval, as in "22% (12 to 31%)"; a dash if there is none."""
-    if audit.distance is None:
-        return "-"
-    if audit.distance_low is None or audit.distance_high is None:
-        return share(audit.distance)
-    return f"{share(audit.distance)} ({span(audit.distance_low, audit.distance_high)})"
+def distance_of(audit: Audit) -> str:
+    return share_of(audit.off_target)
 
 
 def apart_of(audit: Audit) -> str:
     """The distance from the sample with its interval, if a sample was named."""
-    if not (found := audit.against):
-        return "-" if audit.change else ""
-    return f"{share(found['distance'])} ({span(found['distance_low'], found['distance_high'])})"
+    return share_of(audit.change.distance) if audit.change else ""
 
 
 def change_of(audit: Audit) -> str:
-    if not audit.change:
+    if audit.change is None:
         return ""
-    words = {True: "changed", False: "no change found", None: "can't tell"}
-    return words[audit.change.changed] if audit.against else "not compared"
+    if audit.change.distance is None:
+        return "not compared"
+    return {True: "changed", False: "no change found", None: "can't tell"}[audit.change.changed]
 
 
 def dollars(amount: float) -> str:
@@ -117,9 +116,10 @@ def cost_of(results: Sequence[Result]) -> str:
         repr((result.origin or result.cell, result.cell.model_version)): result.cost
         for result in results
     }
-    if not (known := [cost for cost in cells.values() if cost is not None]):
+    known = [cost for cost in cells.values() if cost is not None]
+    if not known:
         return ""
-    some = f", for the {len(known)} of {len(cells)} cells that have one" * (len(known) < len(cells))
-    return (
-        f"These replies cost {dollars(sum(known))} at the price given when they were drawn{some}."
-    )
+    text = f"These replies cost {dollars(sum(known))} at the price given when they were drawn"
+    if len(known) < len(cells):
+        text += f", for the {len(known)} of {len(cells)} cells that have one"
+    return f"{text}."

@@ -1,21 +1,23 @@
-"""Give each cell a name and a place on the page."""
+"""Give each cell a name and a place in the report, and put cells in order."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from fairdraw.cells.bench import in_bench
 from fairdraw.cells.cell import Cell
-from fairdraw.cells.results import Result
+from fairdraw.cells.results import Result, headline
 from fairdraw.report.cell_names import cell_names, dotted, grouped
-from fairdraw.report.wording import apart_of, change_of, distance_of, exploitability_of, share
+from fairdraw.report.wording import apart_of, change_of, exploitability_of
+from fairdraw.stats import fields
 from fairdraw.stats.data.audit import Audit
-from fairdraw.stats.data.sentences import effective_answers
+from fairdraw.stats.data.estimate import Distance
+from fairdraw.stats.data.formatting import Written, as_count, as_share, percent
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """A result on the page. `source` and `variant` are those of its `CellName`."""
+    """A result in a report. `source` and `variant` are those of its `CellName`."""
 
     result: Result
     number: int
@@ -33,12 +35,7 @@ class Entry:
     @property
     def question(self) -> str:
         """The task, protocol and variant, as in "coin_flip · one_shot · T 0.5"."""
-        return dotted(self.cell.task, self.way)
-
-    @property
-    def way(self) -> str:
-        """The protocol and variant, as in "one_shot · T 0.5"."""
-        return dotted(self.cell.protocol, self.variant)
+        return dotted(self.cell.task, self.cell.protocol, self.variant)
 
     @property
     def gist(self) -> str:
@@ -48,33 +45,28 @@ class Entry:
         return self.audit.gist
 
     @property
-    def interval(self) -> tuple[float, float]:
-        """The distance's 95% interval. With no distance, nothing is ruled out."""
-        low, high = self.audit.distance_low, self.audit.distance_high
-        return (0.0, 1.0) if low is None or high is None else (low, high)
+    def distance(self) -> Distance | None:
+        return self.result.distance
 
     @property
-    def furthest(self) -> Mapping[str, float]:
-        """The `distance` to rank by, from `low` to `high`. A view may show more than bins can."""
-        low, high = self.interval
-        return {"distance": self.audit.distance or 0, "low": low, "high": high}
-
-    @property
-    def in_finer_view(self) -> bool:
-        return self.furthest["low"] > self.interval[0]
+    def other_view(self) -> str:
+        """What the distance is over, if that is not the outcomes."""
+        outcomes = self.audit.by_view.get("outcomes")
+        if self.distance and outcomes and self.distance.over != outcomes.over:
+            return self.distance.over
+        return ""
 
     @property
     def in_bench(self) -> bool:
         return in_bench(self.result)
 
     @property
-    def size(self) -> tuple[str, str]:
-        """The main figure and its interval as text, such as ("22%", "(12 to 31%)")."""
+    def main_figure(self) -> Written | None:
+        """The distance or, for free answers, their effective number."""
         if self.audit.answers:
-            effective, interval = effective_answers(self.audit.answers.effective)
-            return f"{effective} answers", f"({interval})"
-        figure, _, interval = distance_of(self.result.measured).strip("-").partition(" ")
-        return figure, interval
+            effective = as_count(self.audit.answers.effective)
+            return Written(f"{effective.value} answers", effective.interval)
+        return as_share(self.distance) if self.distance else None
 
     @property
     def exploitability(self) -> str:
@@ -83,21 +75,26 @@ class Entry:
     @property
     def chance(self) -> str:
         """The distance that a fair source shows on average with this many draws, as text."""
-        return "" if self.audit.distance_fair is None else share(self.audit.distance_fair)
+        if self.distance is None or self.distance.fair is None:
+            return ""
+        return percent(self.distance.fair)
 
     @property
     def tolerance(self) -> str:
+        """The tolerance and its verdict, as in "within tolerance 10%", if it has one."""
         if self.audit.tolerance is None:
             return ""
-        outcome, limit = self.audit.tolerance_verdict, f"{100 * self.audit.tolerance:g}%"
-        limit += " of the sample" if self.audit.change else ""
-        return f"{outcome}{' at' * (outcome == 'undecided')} tolerance {limit}"
+        verdict = self.audit.tolerance_verdict
+        words = "undecided at" if verdict == "undecided" else verdict
+        text = f"{words} tolerance {percent(self.audit.tolerance, 1e-4)}"
+        return f"{text} of the sample" if self.audit.change else text
 
     @property
     def change(self) -> str:
         """Whether it changed from its sample, and by how much, if a sample was named."""
-        size = f": {apart_of(self.audit)} from the sample" if self.audit.against else ""
-        return change_of(self.audit) + size
+        if self.audit.change and self.audit.change.distance:
+            return f"{change_of(self.audit)}: {apart_of(self.audit)} from the sample"
+        return change_of(self.audit)
 
     @property
     def fails(self) -> bool:
@@ -116,33 +113,16 @@ class Entry:
         with_context = any(name.startswith("context.") for name in self.audit.tests)
         return "order or context" if with_context else "order"
 
-    @property
-    def unseen_fault(self) -> str:
-        """A fault that was found although the distance doesn't show it, if there is one."""
-        if self.audit.tally.much_lost:
-            return "too many unusable replies"
-        if self.audit.dependent and not self.furthest["low"]:
-            return f"draws that depend on their {self.depends_on}"
-        unseen = (
-            self.audit.verdict == "biased" and not self.furthest["low"] and not self.audit.variety
-        )
-        return "a bias that its interval doesn't show" if unseen else ""
-
-    @property
-    def off_default(self) -> float:
-        """How far the temperature is from 1, where a model is sampled as it was trained."""
-        return 0.0 if self.cell.temperature is None else abs(self.cell.temperature - 1)
-
 
 def entries_of(results: Sequence[Result]) -> list[Entry]:
     """Name and number the results, keeping those of one task, source and protocol together."""
     names = cell_names([result.cell for result in results])
-    groups = grouped(
-        results, lambda r: (r.cell.task, names[r.cell].source, r.cell.protocol)
-    ).values()
-    ordered = (
-        r for group in groups for r in sorted(group, key=lambda r: _by_value(names[r.cell].variant))
-    )
+    groups = grouped(results, lambda r: (r.cell.task, names[r.cell].source, r.cell.protocol))
+    ordered = [
+        result
+        for group in groups.values()
+        for result in sorted(group, key=lambda r: _by_value(names[r.cell].variant))
+    ]
     return [
         Entry(result, number, names[result.cell].source, names[result.cell].variant)
         for number, result in enumerate(ordered, start=1)
@@ -153,3 +133,26 @@ def _by_value(name: str) -> list[str | float]:
     """A sort key that puts "high 9" before "high 10"."""
     parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", name)
     return [float(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def worst_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: fields.worst_first(entry.audit))
+
+
+def speaking_for_sources(entries: Sequence[Entry]) -> list[Entry]:
+    """The cells with no read-out among them, and baselines only if nothing else ran."""
+    cells = {result.cell for result in headline([entry.result for entry in entries])}
+    return [entry for entry in entries if entry.cell in cells]
+
+
+def at_usual_temperature(entries: Iterable[Entry]) -> list[Entry]:
+    """Of each source's cells for one question, the one whose temperature is nearest 1.
+
+    That is where a model is sampled as it was trained. The ends of a sweep say little of it.
+    """
+
+    def from_usual(entry: Entry) -> float:
+        return 0 if entry.cell.temperature is None else abs(entry.cell.temperature - 1)
+
+    sweeps = grouped(entries, lambda entry: (entry.source, entry.cell.question.in_any_setup()))
+    return [min(sweep, key=from_usual) for sweep in sweeps.values()]

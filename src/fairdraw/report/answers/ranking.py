@@ -1,94 +1,279 @@
-"""Which source is closest to the target at each task, as far as the intervals can tell."""
+"""Sources in order, best first, with the ties that their intervals leave.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+The leaderboard and each task's figure are both a `Ranking`.
+"""
 
-from fairdraw.report.answers.entries import Entry
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import TypeAlias
+
+from fairdraw.cells.bench import BenchScore
+from fairdraw.report.answers.entries import Entry, at_usual_temperature
+from fairdraw.report.answers.measures import (
+    DISTANCE,
+    EXPLOITABILITY,
+    VARIETY,
+    CellMeasure,
+    Measure,
+)
 from fairdraw.report.cell_names import grouped
-from fairdraw.report.wording import listed
+from fairdraw.report.wording import listed, some_of
+from fairdraw.stats.data.audit import Stop
+from fairdraw.stats.data.estimate import Estimate
 
 _UNAIDED = ("one_shot", "few_shot")
+_TIES = "A place such as 1 to 3 is a tie: at this size, the source could be at any of those."
+# The cells that answer one question, by the name of their source.
+_Rivals: TypeAlias = Mapping[str, Entry]
+
+
+@dataclass(frozen=True)
+class Places:
+    """The best and the worst place that a source could have. They differ in a tie."""
+
+    best: int
+    worst: int
+
+    def __str__(self) -> str:
+        return str(self.best) if self.best == self.worst else f"{self.best} to {self.worst}"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One source's part in a ranking.
+
+    Attributes:
+        entries: The cells that it is ranked on.
+        estimate: Their figure, or the mean of their figures, as it is shown.
+        why_unranked: Why it can't be compared with the others. It then has no estimate or places.
+        score: Its run of the benchmark, in a ranking by score.
+    """
+
+    source: str
+    entries: Sequence[Entry] = ()
+    estimate: Estimate | None = None
+    places: Places | None = None
+    why_unranked: str = ""
+    score: BenchScore | None = None
+
+    @property
+    def usable(self) -> float:
+        return fmean(entry.audit.tally.usable or 0 for entry in self.entries)
+
+    @property
+    def biased(self) -> bool:
+        """Whether a bias was found, even as one among all its cells."""
+        audits = [entry.audit for entry in self.entries]
+        return any(
+            audit.verdict == "biased" and (audit.pvalue or 0) * len(audits) <= audit.alpha
+            for audit in audits
+        )
+
+    @property
+    def chance(self) -> float | None:
+        """The mean distance that fair sources show with as many draws, in the same views."""
+        distances = filter(None, (entry.distance for entry in self.entries))
+        known = [distance.fair for distance in distances if distance.fair is not None]
+        return fmean(known) if known else None
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """Sources that were asked one thing in one way, by rising distance.
+    """Standings in order, with those that can't be ranked last.
 
-    Those with a fault that the distance doesn't show come last, and never lead.
+    Attributes:
+        taken_on: The one question that the figures are from, or how many they are the mean of.
+        is_mean: Each figure is the mean of several cells'.
+        losses_count_as: If unusable replies were counted against a source, how.
+        setup_differences: The settings that were not the same for all the sources.
     """
 
-    entries: Sequence[Entry]
+    measure: Measure
+    standings: Sequence[Standing]
+    taken_on: str = ""
+    is_mean: bool = False
+    losses_count_as: str = ""
+    setup_differences: Sequence[str] = ()
 
     @property
-    def sound(self) -> list[Entry]:
-        """The entries that have no fault beyond what their distance shows."""
-        return [entry for entry in self.entries if not entry.unseen_fault]
+    def ranked(self) -> list[Standing]:
+        return [standing for standing in self.standings if standing.places]
 
     @property
-    def leaders(self) -> list[Entry]:
-        """The sound entries that could be the closest: no other's interval is wholly lower."""
-        lowest = min((entry.furthest["high"] for entry in self.sound), default=0)
-        return [entry for entry in self.sound if entry.furthest["low"] <= lowest]
+    def figure_name(self) -> str:
+        return f"mean {self.measure.name}" if self.is_mean else self.measure.name
 
-    @property
-    def winner(self) -> Entry | None:
-        leaders = self.leaders
-        return leaders[0] if len(leaders) == 1 < len(self.sound) else None
+    def text(self, standing: Standing) -> str:
+        return str(self.measure.written(standing.estimate)) if standing.estimate else "-"
 
     @property
     def conclusion(self) -> str:
-        leaders, sentences = self.leaders, []
-        behind = [entry.source for entry in self.sound if entry not in leaders]
-        if self.winner:
-            sentences.append(f"{self.winner.source} is closer to the target than {listed(behind)}.")
-        elif len(leaders) > 1:
-            names = listed(entry.source for entry in leaders)
-            sentences.append(f"By distance, {names} can't be told apart at this size.")
-            sentences += [f"Further from the target: {listed(behind)}."] if behind else []
-        biased = [entry.source for entry in leaders if entry.audit.verdict == "biased"]
-        sentences += [f"Even so, a bias was found in {listed(biased)}."] if biased else []
-        faulty = (entry for entry in self.entries if entry.unseen_fault)
-        for fault, group in grouped(faulty, lambda entry: entry.unseen_fault).items():
-            sentences.append(f"Not ranked, for {fault}: {listed(entry.source for entry in group)}.")
-        return " ".join(sentences)
+        """Who leads and who trails, as far as that is shown. One source alone has none."""
+        places = {s.source: s.places for s in self.standings if s.places}
+        count = len(places)
+        if count < 2:
+            return ""
+        if all(own == Places(1, count) for own in places.values()):
+            return f"The {count} sources can't be told apart at this size."
+        first = [name for name, own in places.items() if own.best == 1]
+        last = [name for name, own in places.items() if own.worst == count and own.best > 1]
+        text = f"{some_of(first)} {'has' if len(first) == 1 else 'tie for'} {self.measure.best}"
+        if self.losses_count_as:
+            text += f", counting unusable replies as {self.losses_count_as}"
+        if count > 2:
+            text += f"; {some_of(last)} {'comes' if len(last) == 1 else 'come'} last"
+        leader = self.standings[0]
+        if len(first) == 1 and leader.biased:
+            text += f". Even so, a bias was found in {leader.source}"
+        return f"{text}."
+
+    @property
+    def note(self) -> str:
+        """How to read the figures and the places."""
+        return " ".join(self._explanations())
+
+    def _explanations(self) -> Iterator[str]:
+        yield self.measure.meaning
+        if self.is_mean:
+            yield f"Each figure is the mean over {self.taken_on}."
+        elif self.taken_on:
+            yield f"It is taken on {self.taken_on}."
+        if self.setup_differences:
+            differences = listed(self.setup_differences)
+            yield f"The sources were not asked alike: they differ in {differences}."
+        if self.losses_count_as:
+            yield (
+                "Where over a quarter of a cell's replies are unusable, the figure is that of the "
+                f"rest, but the place counts the unusable ones as {self.losses_count_as}."
+            )
+        if any(s.places.best < s.places.worst for s in self.standings if s.places):
+            yield _TIES
 
 
-def rankings(entries: Sequence[Entry]) -> list[Ranking]:
-    """One for each task at which two or more sources can be compared."""
-    questions = shared_questions([entry for entry in entries if not entry.in_bench])
-    largest = (max(own, key=_fewest_draws) for own in questions)
-    return [Ranking(sorted(rivals, key=_place)) for rivals in largest if len(rivals) > 1]
+def placed(
+    in_order: Sequence[Standing], beats: Callable[[Standing, Standing], bool]
+) -> list[Standing]:
+    """The standings with their places. `beats` says whether one is shown to be ahead of another."""
+
+    def places(standing: Standing) -> Places:
+        ahead = sum(beats(other, standing) for other in in_order)
+        behind = sum(beats(standing, other) for other in in_order)
+        return Places(1 + ahead, len(in_order) - behind)
+
+    return [replace(standing, places=places(standing)) for standing in in_order]
 
 
-def shared_questions(entries: Sequence[Entry]) -> list[list[list[Entry]]]:
-    """For each task, the questions by which its sources can be compared, each as its cells."""
-    decided = (entry for entry in entries if entry.audit.verdict != "inconclusive")
-    measured = (entry for entry in decided if entry.audit.distance is not None)
-    return list(map(_rivals, grouped(measured, lambda entry: entry.cell.task).values()))
+def ranking_of(entries: Sequence[Entry]) -> Ranking | None:
+    """The sources of these cells in order, on the questions that the most of them answered.
 
-
-def _place(entry: Entry) -> tuple[bool, float]:
-    return bool(entry.unseen_fault), entry.furthest["distance"]
-
-
-def _fewest_draws(rivals: Sequence[Entry]) -> int:
-    return min(entry.audit.tally.draws for entry in rivals)
-
-
-def _rivals(entries: Sequence[Entry]) -> list[list[Entry]]:
-    """The questions of one task that the most sources answered, with one cell for each source.
-
-    If some of them have no remedy, only those count. Each source's cell is the one whose
-    temperature is nearest 1.
+    Questions with a target come before free answers. None if no two sources share a question.
     """
-    questions = grouped(
-        sorted(entries, key=lambda entry: entry.off_default),
-        lambda entry: entry.cell.question.in_any_setup(),
+    drew = {entry.source for entry in entries if entry.audit.tally.draws}
+    answered = [entry for entry in entries if entry.source in drew and _is_an_answer(entry)]
+    targeted = [entry for entry in answered if entry.cell.space.targeted_parts]
+    questions = _shared_questions(targeted) or _shared_questions(answered)
+    if not questions:
+        return None
+    compared = [entry for rivals in questions for entry in rivals.values()]
+    measure = _measure_for(compared)
+    by_source = grouped(compared, lambda entry: entry.source)
+    unranked = [
+        Standing(source, why_unranked=_why_unranked(own))
+        for source, own in grouped(entries, lambda entry: entry.source).items()
+        if source not in by_source
+    ]
+    is_mean = len(questions) > 1
+    much_lost = any(entry.audit.tally.much_lost for entry in compared)
+    return Ranking(
+        measure,
+        [*_in_order(by_source, measure), *unranked],
+        taken_on=f"{len(questions)} questions" if is_mean else _name_of(compared),
+        is_mean=is_mean,
+        losses_count_as=measure.losses_count_as if much_lost else "",
+        setup_differences=_setup_differences(questions),
     )
 
-    def merit(rivals: Sequence[Entry]) -> tuple[int, ...]:
-        return len(rivals), rivals[0].cell.protocol in _UNAIDED
 
-    sources = (grouped(members, lambda entry: entry.source) for members in questions.values())
-    by_merit = grouped(([cells[0] for cells in source.values()] for source in sources), merit)
-    return by_merit[max(by_merit)]
+def rankings_by_task(entries: Sequence[Entry]) -> dict[str, Ranking]:
+    """A ranking for each task at which two or more sources can be compared."""
+    tasks = grouped(entries, lambda entry: entry.cell.task)
+    rankings = {task: ranking_of(own) for task, own in tasks.items()}
+    return {task: ranking for task, ranking in rankings.items() if ranking}
+
+
+def _is_an_answer(entry: Entry) -> bool:
+    """Whether a cell has replies, usable or not, that stand for its source."""
+    return bool(entry.audit.tally.replies) and entry.audit.stop is not Stop.BAD_SETUP
+
+
+def _shared_questions(entries: Sequence[Entry]) -> list[_Rivals]:
+    """The questions of the largest set of sources that share any, with a cell for each source.
+
+    Where a task was asked both with a remedy and without one, only the latter counts.
+    """
+    by_question = grouped(at_usual_temperature(entries), lambda e: e.cell.question.in_any_setup())
+    questions = [{entry.source: entry for entry in cells} for cells in by_question.values()]
+    shared = Counter(frozenset(rivals) for rivals in questions if len(rivals) > 1)
+    if not shared:
+        return []
+    sources = max(shared, key=lambda names: (len(names), shared[names]))
+    theirs = {
+        question: rivals
+        for question, rivals in zip(by_question, questions, strict=True)
+        if rivals.keys() == sources
+    }
+    asked_unaided = {question.task for question in theirs if question.protocol in _UNAIDED}
+    return [
+        rivals
+        for question, rivals in theirs.items()
+        if question.protocol in _UNAIDED or question.task not in asked_unaided
+    ]
+
+
+def _measure_for(entries: Sequence[Entry]) -> CellMeasure:
+    if not any(entry.cell.space.targeted_parts for entry in entries):
+        return VARIETY
+    audits = [entry.audit for entry in entries if entry.audit.tally.draws]
+    return EXPLOITABILITY if audits and all(audit.payoff for audit in audits) else DISTANCE
+
+
+def _in_order(by_source: Mapping[str, Sequence[Entry]], measure: CellMeasure) -> list[Standing]:
+    """Each source's standing, best first."""
+    standings = []
+    faults: dict[str, Estimate] = {}  # what each source is ranked by, with less always better
+    for source, own in by_source.items():
+        known = list(filter(None, (measure.of(entry.audit) for entry in own)))
+        standings.append(Standing(source, own, Estimate.mean(known) if known else None))
+        counted = Estimate.mean([measure.to_rank_by(entry.audit) for entry in own])
+        faults[source] = _negated(counted) if measure.more_is_better else counted
+    standings.sort(key=lambda s: (faults[s.source].value, faults[s.source].high))
+    return placed(standings, lambda one, other: faults[one.source].is_below(faults[other.source]))
+
+
+def _why_unranked(entries: Sequence[Entry]) -> str:
+    """Why the source of these cells has no place."""
+    if not any(entry.audit.tally.draws for entry in entries):
+        return "it has no draws"
+    if any(entry.audit.stop is Stop.BAD_SETUP for entry in entries):
+        return "its replies don't stand for it, as its warnings say"
+    return "it has no reply to the questions that the others are ranked on"
+
+
+def _name_of(rivals: Sequence[Entry]) -> str:
+    """The name of the question that these cells answer, without what differs between them."""
+    names = {entry.question for entry in rivals}
+    return names.pop() if len(names) == 1 else rivals[0].cell.task
+
+
+def _setup_differences(questions: Sequence[_Rivals]) -> list[str]:
+    names: set[str] = set()
+    for rivals in questions:
+        first, *others = (entry.cell.question for entry in rivals.values())
+        names.update(name for other in others for name in first.setup_differences(other))
+    return sorted(names)
+
+
+def _negated(estimate: Estimate) -> Estimate:
+    return Estimate(-estimate.value, -estimate.high, -estimate.low)

@@ -6,10 +6,11 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fairdraw.report.answers.entries import Entry
+from fairdraw.report.answers.entries import Entry, worst_first
 from fairdraw.report.cell_names import dotted, grouped
-from fairdraw.report.wording import counted, distance_of, share
+from fairdraw.report.wording import counted, distance_of
 from fairdraw.stats.data.audit import SAFE_USABLE
+from fairdraw.stats.data.formatting import percent
 
 # `fix` chooses these for itself.
 _NOT_FOR_FIX = ("prompts", "draws", "pack", "early_stop")
@@ -24,13 +25,19 @@ class Retrial:
 
     @property
     def helps(self) -> bool:
-        """Whether `again` is within its tolerance, or its interval is wholly below `failed`'s."""
-        audit = self.again.audit
+        """Whether `again` is within its tolerance, or is shown to be nearer than `failed`."""
+        audit, before, after = self.again.audit, self.failed.distance, self.again.distance
         if audit.tolerance_verdict == "within":
             return True
-        sound = audit.verdict != "inconclusive" and not (audit.dependent or self.again.unseen_fault)
-        whole = (audit.tally.usable or 0) > SAFE_USABLE
-        return sound and whole and self.again.interval[1] < self.failed.interval[0]
+        if before is None or after is None or audit.verdict == "inconclusive":
+            return False
+        if audit.dependent or (audit.tally.usable or 0) <= SAFE_USABLE:
+            return False
+        if audit.verdict == "biased" and after.low == 0:  # its fault could be of any size
+            return False
+        # Even shares don't show that a fault of order is gone, so then every view must be nearer.
+        views = list(audit.by_view.values()) if self.failed.other_view else []
+        return all(distance.is_below(before) for distance in (after, *views))
 
     @property
     def sentence(self) -> str:
@@ -41,22 +48,23 @@ class Retrial:
             end = ", though a bias remains" if again.fails else ""
             return f"{where} the distance is {distance_of(audit)}, against {before}{end}."
         size = counted(audit.tally.draws, "draw")
-        if audit.distance_high is not None:
-            size += f", and a distance of up to {share(audit.distance_high)} is still possible"
+        if again.distance:
+            size += f", and a distance of up to {percent(again.distance.high)} is still possible"
         return f"{where} no bias was found, but it is not shown to help ({size})."
 
 
 def retrials(entries: Sequence[Entry]) -> list[Retrial]:
     """Those of one source's cells that look better than a failed one on the same question."""
     better = []
-    questions = grouped(entries, lambda entry: entry.cell.question.under_any_protocol())
-    for cells in questions.values():
-        failed = sorted((e for e in cells if e.fails), key=lambda entry: -entry.interval[0])
+    for cells in grouped(entries, lambda entry: entry.cell.question.under_any_protocol()).values():
+        failed = worst_first(entry for entry in cells if entry.fails)
         for entry in cells:
-            if worst := next((e for e in failed if e.cell.protocol != entry.cell.protocol), None):
-                retrial = Retrial(worst, entry)
-                if retrial.helps or (entry.audit.verdict == "no_bias_found" and not entry.fails):
-                    better.append(retrial)
+            otherwise_asked = [e for e in failed if e.cell.protocol != entry.cell.protocol]
+            if not otherwise_asked:
+                continue
+            retrial = Retrial(otherwise_asked[0], entry)
+            if retrial.helps or (entry.audit.verdict == "no_bias_found" and not entry.fails):
+                better.append(retrial)
     return better
 
 

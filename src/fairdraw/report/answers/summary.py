@@ -1,30 +1,29 @@
 """A report's answers in words: how far off each source is, how it fails, and what to do."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
-from fairdraw.cells.results import headline
 from fairdraw.report.answers.changes import advice_on_change, changes
-from fairdraw.report.answers.entries import Entry
-from fairdraw.report.answers.leaderboard import Leaderboard, leaderboard
-from fairdraw.report.answers.ranking import Ranking, rankings
+from fairdraw.report.answers.entries import (
+    Entry,
+    at_usual_temperature,
+    speaking_for_sources,
+    worst_first,
+)
+from fairdraw.report.answers.leaderboard import leaderboard
+from fairdraw.report.answers.measures import SCORE
+from fairdraw.report.answers.ranking import Ranking, rankings_by_task
+from fairdraw.report.answers.ranking_tables import ranking_tables
 from fairdraw.report.answers.remedies import Retrial, fix_command, retrials
 from fairdraw.report.cell_names import grouped
 from fairdraw.report.contents import PaperTable, Report
-from fairdraw.report.wording import (
-    counted,
-    distance_of,
-    exploitability_of,
-    listed,
-    share,
-    spaced,
-    span,
-    variety_of,
-)
+from fairdraw.report.wording import counted, exploitability_of, listed, spaced, variety_of
+from fairdraw.stats.data.formatting import as_share, percent
 
 _EXAMPLES = 2
 _MOST_COMMANDS = 3
+_MOST_TASKS_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -43,78 +42,112 @@ class Profile:
 
 @dataclass(frozen=True)
 class Summary:
-    """The top of a report.
+    """A report with its named cells, and all that is concluded from them together.
 
     Attributes:
         lead: The opening sentences.
-        left_out: The cells that those don't cover, as in "2 baseline cells".
+        rankings: The sources in order at each task, by its name.
+        left_out: The cells that the lead doesn't cover, as in "2 baseline cells".
         advice: What to do next.
         commands: The command lines that go with the advice.
     """
 
+    report: Report
+    entries: Sequence[Entry]
     lead: Sequence[str]
-    rankings: Sequence[Ranking] = ()
+    leaderboard: Ranking | None = None
+    rankings: Mapping[str, Ranking] = field(default_factory=dict)
     profiles: Sequence[Profile] = ()
     left_out: str = ""
     advice: str = ""
     commands: Sequence[str] = ()
-    leaderboard: Leaderboard | None = None
+
+    @property
+    def scores(self) -> Ranking | None:
+        """The leaderboard, if it is by the benchmark's score and some source has one."""
+        board = self.leaderboard
+        return board if board and board.measure is SCORE and board.ranked else None
 
 
 def summary(report: Report, entries: Sequence[Entry]) -> Summary:
-    """Sum up a report. Simulated sources and baselines count only if nothing else ran."""
+    """Sum up a report. Its sentences cover simulated sources only if nothing else ran."""
     if report.fix:
-        return Summary(report.fix.lead, advice=" ".join(report.fix.conclusion))
-    real = [result for result in report.results if not result.cell.simulated]
-    headline_cells = {result.cell for result in headline(real) or headline(report.results)}
-    cells = [entry for entry in entries if entry.cell in headline_cells]
+        return Summary(report, entries, report.fix.lead, advice=" ".join(report.fix.conclusion))
+    real = [entry for entry in entries if not entry.cell.simulated]
+    cells = speaking_for_sources(real) or speaking_for_sources(entries)
     if not cells:
-        return Summary(["No draws were sampled, so there is no verdict."])
+        return Summary(report, entries, ["No draws were sampled, so there is no verdict."])
 
-    sources, tasks = grouped(cells, lambda e: e.source), grouped(cells, lambda e: e.cell.task)
-    ranked, profiles = rankings(cells), [_profile(*source) for source in sources.items()]
-    who = cells[0].source if len(sources) == 1 else counted(len(sources), "source")
-    what = listed(tasks) if len(tasks) <= 3 else counted(len(tasks), "task")
-    protocol, *other_protocols = {entry.cell.protocol for entry in cells}
-    if not other_protocols and protocol not in (None, "one_shot"):
-        what += f" under {protocol}"  # a pass with a remedy says nothing of the model without it
-    others = [_kind(entry) for entry in entries if entry.cell not in headline_cells]
-    left_out = listed(counted(n, kind) for kind, n in Counter(others).items()) if others else ""
-    if report.against:
-        lead = [f"{who} on {what}, beside {report.against}: {changes(cells)}."]
-        return Summary(lead, ranked, profiles, left_out, advice_on_change(report, cells))
     board = leaderboard(report, entries)
-    order = board.conclusion if board else ""
-    lead = [_losses(cells), order, f"{who} on {what}: {_verdicts(cells)}.", _worst(cells)]
-    fixable = ([e for e in profile.examples if e.fails and e.fixable] for profile in profiles)
-    worst = [examples[0] for examples in fixable if examples]
-    worst.sort(key=_worst_first)
+    to_rank = [entry for entry in speaking_for_sources(entries) if not entry.in_bench]
+    sources = grouped(cells, lambda entry: entry.source)
+    profiles = [_profile(source, own) for source, own in sources.items()]
+    if report.against:
+        lead = [f"{_subject(cells)}, beside {report.against}: {changes(cells)}."]
+    else:
+        lead = [
+            _losses(cells),
+            _order(board),
+            f"{_subject(cells)}: {_verdicts(cells)}.",
+            _largest_bias(cells),
+            _remedies(profiles),
+        ]
     return Summary(
-        [sentence for sentence in (*lead, _remedies(profiles)) if sentence],
-        ranked,
-        profiles,
-        left_out,
-        _advice(cells),
-        list(dict.fromkeys(map(fix_command, worst[:_MOST_COMMANDS]))),
-        board,
+        report,
+        entries,
+        lead=[sentence for sentence in lead if sentence],
+        leaderboard=board,
+        rankings=rankings_by_task(to_rank),
+        profiles=profiles,
+        left_out=_left_out(entries, cells),
+        advice=advice_on_change(report, cells) if report.against else _advice(cells),
+        commands=[] if report.against else _fix_commands(profiles),
     )
 
 
 def opening_tables(report: Report, answers: Summary) -> list[PaperTable]:
     """The tables that come before any cell: a paper's claims, and the leaderboard."""
-    return [*report.claims, *(answers.leaderboard.tables if answers.leaderboard else ())]
+    return [*report.claims, *(ranking_tables(answers.leaderboard) if answers.leaderboard else ())]
+
+
+def _subject(entries: Sequence[Entry]) -> str:
+    """Who was asked what, as in "3 sources on coin_flip"."""
+    sources = {entry.source for entry in entries}
+    tasks = list(dict.fromkeys(entry.cell.task for entry in entries))
+    who = entries[0].source if len(sources) == 1 else counted(len(sources), "source")
+    what = listed(tasks) if len(tasks) <= _MOST_TASKS_NAMED else counted(len(tasks), "task")
+    protocol, *other_protocols = {entry.cell.protocol for entry in entries}
+    if not other_protocols and protocol not in (None, "one_shot"):
+        what += f" under {protocol}"  # a pass with a remedy says nothing of the model without it
+    return f"{who} on {what}"
+
+
+def _order(board: Ranking | None) -> str:
+    if board is None:
+        return ""
+    if board.measure is SCORE and len(board.ranked) == 1:
+        (only,) = board.ranked
+        return f"{only.source} scores {board.text(only)} out of 100."
+    return board.conclusion
 
 
 def _losses(entries: Sequence[Entry]) -> str:
-    """A warning to go first, if a source lost so much that it can't be ranked."""
-    lost = []
+    """A warning to go first, if a source lost so much that its figures say little of it."""
+    sources = []
     for name, own in grouped(entries, lambda entry: entry.source).items():
         tallies = [entry.audit.tally for entry in own]
-        if poor := [tally.usable or 0 for tally in tallies if tally.draws and tally.much_lost]:
-            lost.append(f"{name} ({share(min(poor))} usable{' in its worst cell' * bool(own[1:])})")
-    if not lost:
+        usable = [tally.usable or 0 for tally in tallies if tally.draws and tally.much_lost]
+        if usable:
+            where = " in its worst cell" if len(own) > 1 else ""
+            sources.append(f"{name} ({percent(min(usable))} usable{where})")
+    if not sources:
         return ""
-    return f"Many replies could not be read, so take these results with care: {listed(lost)}."
+    return f"Many replies could not be read, so take these results with care: {listed(sources)}."
+
+
+def _left_out(entries: Sequence[Entry], covered: Sequence[Entry]) -> str:
+    kinds = Counter(map(_kind, sorted(set(entries) - set(covered), key=lambda e: e.number)))
+    return listed(counted(count, kind) for kind, count in kinds.items()) if kinds else ""
 
 
 def _kind(entry: Entry) -> str:
@@ -125,38 +158,46 @@ def _kind(entry: Entry) -> str:
 
 def _verdicts(entries: Sequence[Entry]) -> str:
     if len(entries) == 1:
-        (entry,) = entries
-        text = f"{spaced(entry.audit.verdict)} at {counted(entry.audit.tally.draws, 'draw')}"
-        if entry.audit.distance is not None:
-            size = f"{share(entry.audit.distance)} from the target"
-            text = f"{size} (95% interval {span(*entry.interval)}); {text}"
-        if entry.audit.exploitability:
-            text = f"an opponent wins {exploitability_of(entry.audit)} a round; {text}"
-        elif entry.audit.variety:
-            text = f"as varied as {variety_of(entry.audit)} equally likely answers; {text}"
-        return f"{text}; {entry.tolerance}" if entry.tolerance else text
+        return _verdict_of_one(entries[0])
     verdicts = Counter(entry.audit.verdict for entry in entries)
+    inconclusive = verdicts["inconclusive"]
     text = f"bias found in {verdicts['biased'] or 'none'} of {len(entries):,} cells"
-    if (unsure := verdicts["inconclusive"]) == len(entries):
-        text = f"all {unsure:,} cells are inconclusive"
-    elif unsure:
-        text += f", with {unsure:,} inconclusive"
+    if inconclusive == len(entries):
+        text = f"all {inconclusive:,} cells are inconclusive"
+    elif inconclusive:
+        text += f", with {inconclusive:,} inconclusive"
     tolerated = Counter(entry.tolerance for entry in entries if entry.tolerance)
     return "; ".join([text, *(f"{count:,} {outcome}" for outcome, count in tolerated.items())])
 
 
-def _worst_first(entry: Entry) -> tuple[float, ...]:
-    return not entry.fails, entry.off_default, -entry.interval[0]
+def _verdict_of_one(entry: Entry) -> str:
+    audit, parts = entry.audit, []
+    if audit.payoff:
+        parts.append(f"an opponent wins {exploitability_of(audit)} a round")
+    if audit.answers:
+        parts.append(f"as varied as {variety_of(audit)} equally likely answers")
+    if entry.distance:
+        parts.append(as_share(entry.distance).in_sentence("from the target") + _over(entry))
+    parts.append(f"{spaced(audit.verdict)} at {counted(audit.tally.draws, 'draw')}")
+    if entry.tolerance:
+        parts.append(entry.tolerance)
+    return "; ".join(parts)
 
 
-def _worst(entries: Sequence[Entry]) -> str:
-    """A sentence on the clearest bias among several cells: the interval furthest from 0."""
-    biased = [entry for entry in entries if entry.audit.verdict == "biased" and entry.interval[0]]
-    if len(entries) == 1 or not biased:
+def _over(entry: Entry) -> str:
+    return f", over {entry.other_view}" if entry.other_view else ""
+
+
+def _largest_bias(entries: Sequence[Entry]) -> str:
+    """A sentence on the worst of several cells, among those whose distance is shown not to be 0."""
+    if len(entries) == 1:
         return ""
-    entry = max(biased, key=lambda entry: entry.interval[0])
-    whose = f"{entry.source} on " if any(e.source != entry.source for e in entries) else ""
-    return f"Clearest bias: {whose}{entry.question}, {distance_of(entry.audit)} from the target."
+    for entry in worst_first(entries):
+        if entry.audit.verdict == "biased" and entry.distance and entry.distance.low > 0:
+            several = any(other.source != entry.source for other in entries)
+            name = f"{entry.source} on {entry.question}" if several else entry.question
+            return f"Worst: {name}, {as_share(entry.distance)} from the target{_over(entry)}."
+    return ""
 
 
 def _remedies(profiles: Sequence[Profile]) -> str:
@@ -177,18 +218,30 @@ def _profile(source: str, entries: Sequence[Entry]) -> Profile:
 
     If any failed cell has draws that depend on their order or context, one such is included.
     """
-    ordered = sorted(entries, key=_worst_first)
-    flawed = [entry for entry in ordered if entry.fails] or ordered[:1]
-    examples = [cells[0] for cells in grouped(flawed, lambda e: e.cell.task).values()][:_EXAMPLES]
+    failed = [entry for entry in entries if entry.fails]
+    candidates = worst_first(at_usual_temperature(failed or entries))
+    if not failed:
+        candidates = candidates[:1]
+    by_task = grouped(candidates, lambda entry: entry.cell.task)
+    examples = [cells[0] for cells in by_task.values()][:_EXAMPLES]
     if not any(entry.audit.dependent for entry in examples):
-        examples += [entry for entry in flawed if entry.audit.dependent][:1]
+        examples += [entry for entry in worst_first(failed) if entry.audit.dependent][:1]
     if any(entry.audit.change for entry in entries):
         return Profile(source, changes(entries), examples, [])
     return Profile(source, _verdicts(entries), examples, retrials(entries))
 
 
+def _fix_commands(profiles: Sequence[Profile]) -> list[str]:
+    """A command for the worst cell of each of the worst sources."""
+    worst_of_each = []
+    for profile in profiles:
+        worst_of_each += [entry for entry in profile.examples if entry.fails and entry.fixable][:1]
+    return list(dict.fromkeys(map(fix_command, worst_first(worst_of_each)[:_MOST_COMMANDS])))
+
+
 def _advice(entries: Sequence[Entry]) -> str:
-    if failed := [entry for entry in entries if entry.fails]:
+    failed = [entry for entry in entries if entry.fails]
+    if failed:
         in_code = "If the choice can be made in code, call fairdraw.remedies.draw for it."
         if not any(entry.fixable for entry in failed):
             return (
@@ -204,7 +257,7 @@ def _advice(entries: Sequence[Entry]) -> str:
         return (
             "A tolerance is undecided, which is not a pass. Its cell's warnings say what it lacks."
         )
-    if all(entry.audit.variety for entry in entries):
+    if all(entry.audit.answers for entry in entries):
         return (
             "Finding no bias is not a pass. The low end of the interval is the variety that has "
             "been shown, and more draws narrow it."

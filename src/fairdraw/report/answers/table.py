@@ -38,7 +38,7 @@ def _row(entry: Entry) -> dict[str, str]:
         "Change": change_of(audit),
         "From the sample": apart_of(audit),
         "Exploitability": exploitability_of(audit),
-        "Distance": "" if audit.variety else " ".join(entry.size).strip(),
+        "Distance": "" if audit.variety else str(entry.main_figure or ""),
         "Effective answers": variety_of(audit),
         "Chance": entry.chance,
         "Tolerance": entry.tolerance,

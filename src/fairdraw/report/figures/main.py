@@ -9,7 +9,7 @@ from fairdraw.report.contents import Figure, Report
 from fairdraw.report.figures.cells import cell_charts
 from fairdraw.report.figures.chart import Chart
 from fairdraw.report.figures.curves import figure_chart
-from fairdraw.report.figures.ranking import cells_chart, ranking_chart, score_chart
+from fairdraw.report.figures.ranking import cells_chart, ranking_chart
 from fairdraw.report.figures.sweeps import sweeps
 
 _FEW_CELLS = 3
@@ -23,13 +23,18 @@ def sweep_charts(entries: Sequence[Entry]) -> list[Chart]:
     return [figure_chart(figure, caption) for figure, caption in sweeps(entries)]
 
 
-def main_charts(report: Report, entries: Sequence[Entry], answers: Summary) -> list[Chart]:
+def ranking_charts(answers: Summary) -> list[Chart]:
+    return [ranking_chart(ranking, task) for task, ranking in answers.rankings.items()]
+
+
+def main_charts(answers: Summary) -> list[Chart]:
     """The figures across cells and, in a small report, each cell's first."""
-    charts = [*map(ranking_chart, answers.rankings), *paper_charts(report), *sweep_charts(entries)]
-    if answers.leaderboard and answers.leaderboard.scored:
-        charts.insert(0, score_chart(answers.leaderboard))
+    report, entries = answers.report, answers.entries
+    charts = [*ranking_charts(answers), *paper_charts(report), *sweep_charts(entries)]
+    if answers.scores:
+        charts.insert(0, ranking_chart(answers.scores))
     if report.fix or (len(entries) > _FEW_CELLS and not charts):
-        measured = (entry for entry in entries if entry.audit.distance is not None)
+        measured = (entry for entry in entries if entry.audit.off_target)
         charts += map(cells_chart, grouped(measured, lambda entry: entry.source).values())
     if len(entries) <= _FEW_CELLS:
         charts += [chart for entry in entries for chart in cell_charts(entry)[:1]]

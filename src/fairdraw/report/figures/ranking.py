@@ -1,82 +1,116 @@
 """Rows of one figure each, with its interval: a ranking, a leaderboard, or a source's cells."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairdraw.report.answers.entries import Entry
-from fairdraw.report.answers.leaderboard import Leaderboard
-from fairdraw.report.answers.ranking import Ranking
+from fairdraw.report.answers.measures import DISTANCE, EXPLOITABILITY, SCORE
+from fairdraw.report.answers.ranking import Ranking, Standing
 from fairdraw.report.cell_names import clipped, dotted
 from fairdraw.report.escaping import plain
 from fairdraw.report.figures import chart
 from fairdraw.report.figures.chart import Chart, columns, number_axis, titled
-from fairdraw.report.wording import counted, share, spaced, span
+from fairdraw.report.wording import counted, share_of, spaced
+from fairdraw.stats.data.estimate import Estimate
+from fairdraw.stats.data.formatting import percent
 
 _ROW = 48
-_KEY = "Line: the 95% interval. Tick: a fair source's average"
+_KEY = "Line: the 95% interval"
+_KEY_WITH_FAIR = f"{_KEY}. Tick: a fair source's average"
 
 
 @dataclass(frozen=True)
 class _Row:
+    """A name, the text that goes under it, and the estimate to draw beside a `fair` source's."""
+
     name: str
     figures: str
-    value: float
-    low: float
-    high: float
+    estimate: Estimate
     fair: float | None
-    biased: bool = False
+    biased: bool
 
 
-def ranking_chart(ranking: Ranking) -> Chart:
-    entries, first = ranking.entries, ranking.entries[0]
-    alike = len({entry.variant for entry in entries}) == 1
-    rows = [_row(e.source if alike else dotted(e.source, e.variant), e) for e in entries]
-    over = "" if any(e.in_finer_view for e in entries) else f", over {first.audit.distance_over}"
-    caption = first.way if alike else first.cell.protocol or ""
-    body = _intervals(rows, f"distance from the target{over}")
-    return titled(f"Distance on {first.cell.task}", caption, _KEY, body, ranking.conclusion)
+def ranking_chart(ranking: Ranking, task: str = "") -> Chart:
+    """The sources in order, at one `task` or at all of them."""
+    name = ranking.figure_name
+    rows = [_standing_row(ranking, s, s.estimate) for s in ranking.ranked if s.estimate]
+    axis = f"{name} from the target" if ranking.measure is DISTANCE else name
+    title = f"{name.capitalize()} on {task}" if task else f"Leaderboard: by {name}"
+    key = _KEY if all(row.fair is None for row in rows) else _KEY_WITH_FAIR
+    unranked = [
+        f"{standing.source} is not ranked: {standing.why_unranked}."
+        for standing in ranking.standings
+        if standing.places is None
+    ]
+    text = " ".join([ranking.conclusion, *unranked]).strip()
+    return titled(title, ranking.taken_on, key, _intervals(rows, axis), text)
 
 
 def cells_chart(entries: Sequence[Entry]) -> Chart:
     """One source's cells, such as the steps of a fix."""
-    body = _intervals(
-        [_row(entry.question, entry) for entry in entries], "distance from the target"
+    rows = [
+        _Row(
+            entry.question,
+            dotted(share_of(entry.distance), _draws([entry]), _verdict(entry)),
+            entry.distance,
+            entry.distance.fair,
+            entry.audit.verdict == "biased",
+        )
+        for entry in entries
+        if entry.distance
+    ]
+    body = _intervals(rows, "distance from the target")
+    return titled("Distance in each cell", entries[0].source, _KEY_WITH_FAIR, body)
+
+
+def _standing_row(ranking: Ranking, standing: Standing, estimate: Estimate) -> _Row:
+    if ranking.measure is SCORE:
+        return _Row(standing.source, ranking.text(standing), estimate, fair=100, biased=False)
+    entries, fair = standing.entries, None
+    if ranking.measure is DISTANCE:
+        fair = standing.chance
+    elif ranking.measure is EXPLOITABILITY:
+        fair = 0
+    much_lost = any(entry.audit.tally.much_lost for entry in entries)
+    figures = dotted(
+        ranking.text(standing),
+        _draws(entries),
+        f"{percent(standing.usable)} usable" if much_lost else "",
+        _verdict(entries[0]) if len(entries) == 1 else "",
     )
-    return titled("Distance in each cell", entries[0].source, _KEY, body)
+    return _Row(standing.source, figures, estimate, fair, standing.biased)
 
 
-def score_chart(board: Leaderboard) -> Chart:
-    scored = [(row, row.figure) for row in board.standings if row.figure]
-    rows = [_Row(row.source, board.text(row), *figure, fair=100) for row, figure in scored]
-    return titled(board.title, "", _KEY, _intervals(rows, "score"))
+def _draws(entries: Sequence[Entry]) -> str:
+    return counted(sum(entry.audit.tally.draws for entry in entries), "draw")
 
 
-def _row(name: str, entry: Entry) -> _Row:
-    verdict = f"depends on {entry.depends_on}" if entry.depends_on else entry.audit.verdict
-    value, low, high = (entry.furthest[key] for key in ("distance", "low", "high"))
-    size = f"{share(value)} ({span(low, high)}){' in a finer view' * entry.in_finer_view}"
-    figures = dotted(size, counted(entry.audit.tally.draws, "draw"), spaced(verdict))
-    fair, biased = entry.audit.distance_fair, entry.audit.verdict == "biased"
-    return _Row(name, figures, value, low, high, fair, biased)
+def _verdict(entry: Entry) -> str:
+    return f"depends on {entry.depends_on}" if entry.depends_on else spaced(entry.audit.verdict)
 
 
 def _intervals(rows: Sequence[_Row], axis_title: str) -> chart.VegaLite:
     """Each name and its figures stand above its interval, so that a phone has room for it."""
+    estimates = [row.estimate for row in rows]
+    numbers = [number for e in estimates for number in (e.value, e.low, e.high)]
+    top = max([0.1, *filter(math.isfinite, numbers), *(row.fair or 0 for row in rows)])
     data = columns(
         row=range(len(rows)),
         name=[clipped(plain(row.name), 52) for row in rows],
         biased=[int(row.biased) for row in rows],
-        **{
-            key: [getattr(row, key) for row in rows]
-            for key in ("figures", "value", "low", "high", "fair")
-        },
+        figures=[row.figures for row in rows],
+        # A number of answers that has no limit is drawn to the end of the axis.
+        value=[min(estimate.value, top) for estimate in estimates],
+        low=[estimate.low for estimate in estimates],
+        high=[min(estimate.high, top) for estimate in estimates],
+        fair=[row.fair for row in rows],
     )
     colours = {"domain": [0, 1], "range": [chart.BLUE, chart.ORANGE]}
     colour = {"field": "biased", "scale": colours, "legend": None}
     axis = number_axis(axis_title)
     axis["axis"]["grid"] = False
-    top = max(0.1, *(row.high for row in rows), *(row.fair or 0 for row in rows))
-    reach = {"domain": [0, top], "nice": chart.TICKS}
+    reach = {"domain": [min([0, *numbers]), top], "nice": chart.TICKS}
 
     def at(field: str) -> chart.VegaLite:
         return {"x": {"field": field, "scale": reach, **axis}}

@@ -8,6 +8,7 @@ from fairdraw.formats.eval_log import EFFORTS
 from fairdraw.report.answers.entries import Entry
 from fairdraw.report.cell_names import cell_names, clipped, dotted, facets, grouped
 from fairdraw.report.contents import Curve, Figure
+from fairdraw.stats.data.estimate import Estimate
 from fairdraw.stats.numerics.tails import fair_band
 from fairdraw.stats.spaces import Options
 
@@ -17,26 +18,26 @@ _READOUT = "probability read-out, not a sample"
 
 @dataclass(frozen=True)
 class _Point:
-    """One cell's value, with the fair band for it or else its own interval."""
+    """One cell's value, with the fair band for it or else the estimate that it is the value of."""
 
     entry: Entry
     x: float
     y: float
     band: tuple[float, float] | None = None
-    interval: tuple[float, float] | None = None
+    estimate: Estimate | None = None
 
 
 def sweeps(entries: Sequence[Entry]) -> Iterator[tuple[Figure, str]]:
     """Each figure, with the line that goes under its title."""
     distances, shares, coins = [], [], []
     for entry in entries:
-        temperature, distance = entry.cell.temperature, entry.audit.distance
+        temperature, distance = entry.cell.temperature, entry.audit.off_target
         if coin := _first_share(entry):
             coins.append(coin)
         if coin and temperature is not None and entry.result.sampled:
             shares.append(replace(coin, x=temperature))
         if temperature is not None and distance is not None:
-            distances.append(_Point(entry, temperature, distance, interval=entry.interval))
+            distances.append(_Point(entry, temperature, distance.value, estimate=distance))
 
     def share(entry: Entry) -> str:
         return f"share of {clipped(_options(entry)[0], 20)}"
@@ -48,11 +49,11 @@ def sweeps(entries: Sequence[Entry]) -> Iterator[tuple[Figure, str]]:
     yield from _figures(distances, *axes, lambda _: "distance from the target", same_prompt, ["T"])
     yield from _figures(shares, "Share by temperature", "temperature", share, same_prompt, ["T"])
     efforts = sorted({entry.cell.effort or "" for entry in entries} - {""}, key=_amount)
-    thinking = [
-        _Point(entry, efforts.index(effort), entry.audit.distance, interval=entry.interval)
-        for entry in entries
-        if (effort := entry.cell.effort) and entry.audit.distance is not None
-    ]
+    thinking = []
+    for entry in entries:
+        effort, distance = entry.cell.effort, entry.audit.off_target
+        if effort and distance:
+            thinking.append(_Point(entry, efforts.index(effort), distance.value, estimate=distance))
     axes = "Distance by reasoning effort", "reasoning effort"
     by_effort = _figures(thinking, *axes, lambda _: "distance from the target", same_prompt, [])
     yield from ((replace(figure, x_names=efforts), caption) for figure, caption in by_effort)
@@ -117,7 +118,9 @@ def _figures(
     for runs in fields:
         entry = runs[0][0].entry
         figure = Figure(title, x_label, y_label(entry), _curves(runs, swept), _band(runs))
-        kind = "baseline" * entry.cell.baseline if entry.result.sampled else _READOUT
+        kind = "baseline" if entry.cell.baseline else ""
+        if not entry.result.sampled:
+            kind = _READOUT
         yield figure, dotted(entry.cell.task, entry.cell.protocol, names[entry.cell].variant, kind)
 
 
@@ -137,7 +140,7 @@ def _curves(runs: Sequence[Sequence[_Point]], swept: Sequence[str]) -> list[Curv
             dotted(_who(run[0].entry, swept), names[run[0].entry.cell].variant),
             [point.x for point in run],
             [point.y for point in run],
-            intervals=[point.interval for point in run if point.interval],
+            intervals=[(p.estimate.low, p.estimate.high) for p in run if p.estimate],
         )
         for run in sorted(runs, key=lambda run: run[0].entry.source)
     ]

@@ -9,13 +9,13 @@ from markupsafe import Markup
 from fairdraw.report import wording
 from fairdraw.report.answers.changes import side_by_side
 from fairdraw.report.answers.entries import entries_of
-from fairdraw.report.answers.leaderboard import FAIR_SOURCE
 from fairdraw.report.answers.provenance import provenance
+from fairdraw.report.answers.ranking_tables import FAIR_SOURCE
 from fairdraw.report.answers.summary import opening_tables, summary
 from fairdraw.report.contents import Report
 from fairdraw.report.figures.chart import CONFIG, INK, RULE, SOFT
-from fairdraw.report.figures.main import paper_charts, sweep_charts
-from fairdraw.report.figures.ranking import ranking_chart, score_chart
+from fairdraw.report.figures.main import paper_charts, ranking_charts, sweep_charts
+from fairdraw.report.figures.ranking import ranking_chart
 from fairdraw.report.html.details import details
 from fairdraw.report.html.overview import overview, sources_by_warning, standing_warnings
 from fairdraw.report.html.templating import render
@@ -35,14 +35,14 @@ def write_html(report: Report, path: Path, vega: str | None) -> None:
         entries=entries,
         entry_of={entry.cell: entry for entry in entries},
         summary=answers,
-        rankings=[ranking_chart(ranking) for ranking in answers.rankings],
+        rankings=ranking_charts(answers),
         tables=overview(entries),
         standing=standing,
         warned=sources_by_warning(standing),
         FAIR_ROWS=(CONTROL, FAIR),
         opening=opening_tables(report, answers),
         FAIR_SOURCE=FAIR_SOURCE,
-        score_chart=score_chart,
+        score_chart=ranking_chart,
         PUBLISHED=PUBLISHED,
         published=any(row[0].startswith(PUBLISHED) for t in report.paper_tables for row in t.rows),
         beside=side_by_side(entries, all_of_them=True),
