@@ -48,7 +48,7 @@ class _SentOnce(Model):
 def check_may_send(model: Model, spec: Spec) -> None:
     """Refuse a call after a batch has failed, or if an earlier run's batch may hold its answer."""
     state = state_of(model)
-    if not (state.lost_batch or state.batch_record.holds(spec)):
+    if not (state.lost_batch or state.batched.holds(spec)):
         state.lost_batch = uncollected(model, spec)
     if state.lost_batch:
         raise CallError(state.lost_batch)
@@ -61,7 +61,7 @@ def in_batch(model: Model, spec: Spec) -> Iterator[Model]:
     One line's error is raised as it came. A whole batch's stops all further calls to the model.
     """
     state = state_of(model)
-    state.batch_record.add(model, spec)
+    state.batched.add(model, spec)
     collected = False
     try:
         yield _SentOnce(model)
@@ -83,7 +83,7 @@ def in_batch(model: Model, spec: Spec) -> Iterator[Model]:
         state.lost_batch = str(failure)
         raise failure from None
     finally:
-        state.batch_record.remove(collected=collected)
+        state.batched.remove(collected=collected)
 
 
 def _ending(model: Model, error: Exception) -> str | None:

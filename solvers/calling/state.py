@@ -10,7 +10,7 @@ import anyio
 from inspect_ai.model import Model
 
 from fairdraw.solvers.calling.providers import is_batched, known_to_reason, provider_of
-from fairdraw.solvers.calling.uncollected import BatchRecord
+from fairdraw.solvers.calling.uncollected import WaitingRequests
 
 _GIVE_UP_AFTER = 3
 _REST_SECONDS = 30
@@ -52,7 +52,7 @@ class ModelState:
     allowance: int | None = None
     lost_batch: str | None = None
     batch_error: BaseException | None = None
-    batch_record: BatchRecord = field(default_factory=BatchRecord)
+    batched: WaitingRequests = field(default_factory=WaitingRequests)
     failures: int = 0
     last_failure: tuple[float, str] = (0.0, "")
     first_call: anyio.Lock = field(default_factory=anyio.Lock)

@@ -1,29 +1,31 @@
 """Remember batches whose results were never collected, so that none is paid for twice unasked.
 
-A batch outlives the run that sent it, and Inspect can neither cancel it nor take it up. The records
-are in the user's own folder, since a rerun may have a new log folder. A run locks its record while
-it waits, so an unlocked one was left by a run that stopped.
+A batch outlives the run that sent it, and Inspect can neither cancel it nor take it up. A run locks
+its record while it waits, so an unlocked one was left by a run that stopped.
 """
 
-import json
-import secrets
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-import click
 from filelock import BaseFileLock, FileLock, Timeout
 from inspect_ai.model import Model
 
-from fairdraw.formats.eval_log import Spec, digest
+from fairdraw.formats.batch_record import (
+    new_record_path,
+    prompt_key,
+    read_batch_record,
+    record_paths,
+    records_folder,
+    write_batch_record,
+)
+from fairdraw.formats.eval_log import Spec
 from fairdraw.solvers.calling.errors import CallError
-
-FORMAT = 1
 
 
 @dataclass
-class BatchRecord:
-    """The file that stands for one model's batched requests, for as long as any is unanswered."""
+class WaitingRequests:
+    """One model's batched requests. It keeps a locked record for as long as any is unanswered."""
 
     _path: Path | None = None
     _lock: BaseFileLock | None = None
@@ -32,30 +34,28 @@ class BatchRecord:
     _all_collected: bool = True
 
     def holds(self, spec: Spec) -> bool:
-        return _prompt_key(spec) in self._prompts
+        return prompt_key(spec) in self._prompts
 
     def add(self, model: Model, spec: Spec) -> None:
         """Record a request before it is sent."""
         if not self.holds(spec):
             try:
-                self._write(model, self._prompts | {_prompt_key(spec)})
+                self._write(model, self._prompts | {prompt_key(spec)})
             except OSError as error:
                 raise CallError(
-                    f"no batch is sent, since {_folder()} can't be written ({error.strerror})"
+                    f"no batch is sent, since {records_folder()} can't be written "
+                    f"({error.strerror})"
                 ) from None
         self._waiting += 1
 
     def _write(self, model: Model, prompts: set[str]) -> None:
         if self._path is None:
-            _folder().mkdir(parents=True, exist_ok=True)
-            path = _folder() / f"{_model_key(model)}-{secrets.token_hex(4)}.json"
+            path = new_record_path(str(model))
+            path.parent.mkdir(parents=True, exist_ok=True)
             self._lock = FileLock(path.with_suffix(".lock"), thread_local=False)
             self._lock.acquire()
             self._path = path
-        part = self._path.with_suffix(".part")
-        stored = {"format": FORMAT, "model": str(model), "prompts": sorted(prompts)}
-        part.write_text(json.dumps(stored), encoding="utf-8")
-        part.replace(self._path)
+        write_batch_record(self._path, str(model), prompts)
         self._prompts = prompts
 
     def remove(self, *, collected: bool) -> None:
@@ -75,8 +75,8 @@ class BatchRecord:
 
 def uncollected(model: Model, spec: Spec) -> str | None:
     """A refusal to send the prompt to the model, if a run that stopped left it in a batch."""
-    records = sorted(_folder().glob(f"{_model_key(model)}-*.json"))
-    left = [path for path in records if _prompt_key(spec) in _prompts_left_in(path)]
+    records = record_paths(str(model))
+    left = [path for path in records if prompt_key(spec) in _prompts_left_in(path)]
     if not left:
         return None
     sent = datetime.fromtimestamp(left[0].stat().st_mtime).astimezone()
@@ -90,18 +90,6 @@ def uncollected(model: Model, spec: Spec) -> str | None:
 def _prompts_left_in(path: Path) -> list[str]:
     try:
         with FileLock(path.with_suffix(".lock"), blocking=False):
-            return list(json.loads(path.read_text(encoding="utf-8"))["prompts"])
+            return read_batch_record(path).prompts
     except (Timeout, FileNotFoundError):  # its run is still waiting, or has just had its results
         return []
-
-
-def _folder() -> Path:
-    return Path(click.get_app_dir("fairdraw"), "batches")
-
-
-def _model_key(model: Model) -> str:
-    return digest(str(model))
-
-
-def _prompt_key(spec: Spec) -> str:
-    return digest([spec.task, spec.prompt])

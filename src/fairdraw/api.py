@@ -48,11 +48,11 @@ def draws_df(*logs: str | PathLike[str]) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    from fairdraw.report.draws import draw_columns, draw_rows
+    from fairdraw.report.draws import draw_table
 
-    report = _report(logs)
+    draws = draw_table(_report(logs))
     # Read as objects, or pandas would turn integers into floats wherever one is unusable.
-    table = pd.DataFrame(list(draw_rows(report)), columns=draw_columns(report), dtype=object)
+    table = pd.DataFrame(list(draws.records()), columns=draws.columns(), dtype=object)
     return table.convert_dtypes()
 
 

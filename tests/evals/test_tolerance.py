@@ -7,7 +7,6 @@ from fairdraw import evals
 from fairdraw.errors import InputError
 from fairdraw.evals import coin_flip
 from fairdraw.formats.eval_log import Spec
-from fairdraw.formats.manifest import add_to_manifest, read_manifest
 
 RUN = "run coin_flip -T prompts=random --model openai/gpt-4o --log-dir logs"
 
@@ -167,11 +166,3 @@ def test_logprobs_fail_a_server_that_always_says_yes_whatever_it_reports(server,
 def test_logprobs_that_are_not_sampled_from_are_refused(server, fairdraw, more, cause):
     run = fairdraw(f"{LOGPROBS} {more}")
     assert (run.exit_code, cause in run.stderr, server.requests) == (2, True, [])
-
-
-def test_a_failed_write_leaves_the_list_of_jobs_whole(tmp_path, monkeypatch):
-    add_to_manifest(str(tmp_path), {"a": "first"})
-    monkeypatch.setattr("json.dumps", lambda *given, **more: "{" * 9000 + "\ud800")
-    with pytest.raises(UnicodeError):
-        add_to_manifest(str(tmp_path), {"b": "second"})
-    assert read_manifest(str(tmp_path)) == {"a": "first"}

@@ -15,6 +15,7 @@ from fairdraw.formats import eval_log
 from fairdraw.report.exports import document
 from fairdraw.scorers import draws
 from fairdraw.sources.eval_logs.reporting import report_at
+from fairdraw.sources.samples.loading import stored_cells
 from fairdraw.sources.samples.samples import Samples
 
 VERSIONS = sorted(path for path in Path(__file__).parent.iterdir() if path.name.isdigit())
@@ -170,14 +171,16 @@ def held_against(logs, sample):
 @each_version
 def test_old_results_and_logs_serve_as_a_sample_with_all_their_draws(folder, stored):
     results = held_against(folder / "eval_logs", folder / stored)
-    counted = [result for result in results if result["counts"]]
-    assert counted
-    for result in counted:
-        size, against = result["draws"], result["against"]
-        if size < 20:  # too few to compare, so the warning shows what was found
-            assert f"there are {size} and {size}" in " ".join(result["warnings"])
+    assert any(result["counts"] for result in results)
+    for result, saved in zip(results, stored_cells(str(folder / stored)), strict=True):
+        if not result["counts"]:
+            continue
+        assert sum(draw is not None for draw in saved.draws) == result["draws"]
+        if result["replies"] == 1:
+            assert "takes two usable replies" in result["warnings"][0]
         else:
-            assert (against["draws"], against["distance"]) == (size, 0)
+            against = result["against"]
+            assert (against["draws"], against["distance"]) == (result["draws"], 0)
 
 
 def comparison(result):

@@ -8,8 +8,8 @@ from typing import Any
 from fairdraw.cells.auditing import rules_of
 from fairdraw.cli.terminal import console, plain, print_json
 from fairdraw.formats.eval_log import Spec
+from fairdraw.formats.results import FORMAT
 from fairdraw.params.contexts import Contexts
-from fairdraw.report.exports import FORMAT
 from fairdraw.report.wording import dollars, share
 from fairdraw.stats.sizing import EARLY_STOP_COST, bias_detected, tolerance_shown
 from fairdraw.stats.spaces import TargetedSpace

@@ -42,7 +42,7 @@ def fix(
     from fairdraw.cli.running import model_flags, running, warn_of_plan
     from fairdraw.errors import InputError
     from fairdraw.fix.jobs import fix_jobs
-    from fairdraw.report.ownership import REMEDY, REPORT_FILES
+    from fairdraw.formats.ownership import REMEDY, REPORT_FILES
 
     sources, temperatures, overrides = model_flags(**model, batch=False)
     if len(sources) != 1:

@@ -21,10 +21,10 @@ from fairdraw.fix.jobs import repeated
 from fairdraw.fix.outcome import outcome_of
 from fairdraw.fix.race import Race, Trial, meets_goal, race
 from fairdraw.fix.remedy_file import remedy_source
+from fairdraw.formats.ownership import REMEDY
 from fairdraw.report.contents import Report, shared_warnings
 from fairdraw.report.exports import document
 from fairdraw.report.gate import Status
-from fairdraw.report.ownership import REMEDY
 from fairdraw.report.wording import cost_of, distance_of, usable_of, variety_of
 from fairdraw.stats.data.sentences import sentence
 from fairdraw.studies.plan import Job

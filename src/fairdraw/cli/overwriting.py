@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from fairdraw.errors import InputError
+from fairdraw.formats.ownership import REPORT_FILES, check_replaceable, own_files
 from fairdraw.report.locations import is_within, local_path
-from fairdraw.report.ownership import REPORT_FILES, check_replaceable, own_files
 
 _INSPECT_LISTS = ("logs.json", "eval-set.json")  # Inspect writes these in a log folder
 _INSPECT_MARK = ".eval-set-id"  # and this, before them

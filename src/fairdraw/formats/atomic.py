@@ -7,6 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+_PREFIX, _SUFFIX = ".fairdraw-", ".part"
+
 
 @contextmanager
 def replacing_in(folder: Path) -> Iterator[Path]:
@@ -14,7 +19,7 @@ def replacing_in(folder: Path) -> Iterator[Path]:
 
     None moves until all are on the disk. Each keeps the permissions of the file that it replaces.
     """
-    with TemporaryDirectory(prefix=".fairdraw-", suffix=".part", dir=folder) as temporary:
+    with TemporaryDirectory(prefix=_PREFIX, suffix=_SUFFIX, dir=folder) as temporary:
         staging = Path(temporary)
         yield staging
         targets = {staging / name: folder / name for name in files_under(staging)}
@@ -26,6 +31,30 @@ def replacing_in(folder: Path) -> Iterator[Path]:
                 shutil.copymode(target, staged)
         for staged, target in targets.items():
             staged.replace(target)
+
+
+def write_file(path: Path, text: str) -> None:
+    """Replace one file, and make its folder if need be."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing_in(path.parent) as staging:
+        (staging / path.name).write_text(text, encoding="utf-8")
+
+
+def write_at(location: str, text: str) -> None:
+    """The same for a location in a log folder, which may be a URL."""
+    files, name = fsspec.url_to_fs(location)
+    if isinstance(files, LocalFileSystem):
+        write_file(Path(name), text)
+    else:
+        files.makedirs(name.rpartition("/")[0], exist_ok=True)
+        files.write_text(f"{name}{_SUFFIX}", text, encoding="utf-8")
+        files.mv(f"{name}{_SUFFIX}", name)
+
+
+def is_staging(folder: str) -> bool:
+    """Whether a folder is one that `replacing_in` made. A process that is killed leaves it."""
+    name = Path(folder).name
+    return name.startswith(_PREFIX) and name.endswith(_SUFFIX)
 
 
 def files_under(folder: Path) -> list[str]:

@@ -29,6 +29,7 @@ _FIELDS = {_KEYS.get(field.name, field.name): field.name for field in fields(Rea
 
 
 def as_metadata(read: Sequence[Reading] | Probe) -> dict[str, Any]:
+    """The entries of a score's metadata that hold what was read."""
     rows = _probe_rows(read) if isinstance(read, Probe) else list(map(_row, read))
     text = json.dumps(rows, separators=(",", ":")).replace(" ", r"\u0020")
     pieces = [text[start : start + _PIECE_CHARS] for start in range(0, len(text), _PIECE_CHARS)]

@@ -1,162 +1,192 @@
-"""The report as data: results.json, results.csv and a DataFrame."""
+"""A report as data: fill in the types of results.json, and write the files that hold data."""
 
-import math
-from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from fairdraw.cells.bench import BenchScore
+from fairdraw.cells.cell import Cell
 from fairdraw.cells.results import Result
+from fairdraw.formats import results as stored
+from fairdraw.formats.draws import DRAWS, write_draws
+from fairdraw.formats.snapshot import SNAPSHOT, write_snapshot
 from fairdraw.report.contents import Pair, Report
-from fairdraw.report.csv_file import write_rows
-from fairdraw.stats.data.evidence import Test
+from fairdraw.report.draws import draw_table
+from fairdraw.report.snapshot import public_cell
+from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.scores.benchmark import Score
-
-FORMAT = 1
-_DISTANCE = (
-    "distance",
-    "distance_low",
-    "distance_high",
-    "distance_fair",
-    "distance_over",
-    "shares",
-    "views",
-    "tolerance",
-    "tolerance_verdict",
-    "against",
-)
-_OF_FIX = ("remedy", "change", "test")
-_NESTED = ("tests", "measures", "examples")
 
 
 def document(report: Report) -> dict[str, Any]:
-    """The contents of results.json."""
-    places = {id(result): index for index, result in enumerate(report.results)}
-    comparisons = [
-        {"results": [places[id(pair.first)], places[id(pair.second)]], **_compared(pair)}
-        for pair in report.comparisons
-    ]
-    return {
-        "format": FORMAT,
-        "results": [_finite(_record(result, report)) for result in report.results],
-        "comparisons": comparisons,
-        "scores": [_score(score) for score in report.scores],
-        "tables": [asdict(table) for table in (*report.paper_tables, *report.claims)],
-        "notes": list(report.notes),
-        **({key: getattr(report.fix, key) for key in _OF_FIX} if report.fix else {}),
-    }
-
-
-def _compared(pair: Pair) -> dict[str, Any]:
-    comparison, distance = pair.comparison, pair.comparison.distance
-    return {
-        "pvalue": comparison.pvalue,
-        "differ": comparison.differ,
-        "why_unknown": pair.why_unknown,
-        "aspect": comparison.aspect and comparison.aspect.value,
-        "distance": distance and distance.value,
-        "distance_low": distance and distance.low,
-        "distance_high": distance and distance.high,
-        "distance_over": distance and distance.over,
-    }
-
-
-def _score(score: BenchScore) -> dict[str, Any]:
-    def shown(of: Score | None) -> dict[str, float | None]:
-        values = of.shown if of else (None,) * 3
-        return dict(zip(("score", "score_low", "score_high"), values, strict=True))
-
-    cell = score.results[0].cell
-    return {
-        **{key: getattr(cell, key) for key in ("model", "model_version", "protocol", "settings")},
-        "bench": score.version,
-        **shown(score.total),
-        "parts": {task: shown(part) for task, part in score.parts.items()},
-        "unscored": score.unscored,
-    }
-
-
-def _record(result: Result, report: Report) -> dict[str, Any]:
-    cell, audit, tally = result.cell, result.audit, result.audit.tally
-    common_draws, common_score = report.common_scores.get(cell, (None, None))
-    return {
-        "task": cell.task,
-        "prompt": cell.prompt,
-        "model": cell.model,
-        "model_version": cell.model_version,
-        "simulated": cell.simulated,
-        "protocol": cell.protocol,
-        "temperature": cell.temperature,
-        "per_reply": cell.per_reply,
-        "baseline": cell.baseline,
-        "params": cell.params,
-        "settings": cell.settings,
-        "group": cell.group,
-        "replies": tally.replies,
-        "draws": tally.draws,
-        "usable": tally.usable,
-        "unusable": tally.unusable,
-        "unusable_items": tally.unusable_items,
-        "too_few": tally.too_few,
-        "too_many": tally.too_many,
-        "failed_calls": result.failed,
-        "tokens": result.tokens_used,
-        "cost": result.cost,
-        "counts": audit.counts,
-        **{key: getattr(audit, key) for key in _DISTANCE},
-        "variety": audit.variety,
-        "exploitability": audit.exploitability,
-        "field": audit.field,
-        "verdict": audit.verdict,
-        "pvalue": audit.pvalue,
-        "alpha": audit.alpha,
-        "randomness": audit.randomness,
-        "common_draws": common_draws,
-        "common_randomness": common_score,
-        "stopped_early": result.stopped,
-        "tool": result.tool and asdict(result.tool),
-        "complied": result.complied,
-        "reader": result.reader and asdict(result.reader),
-        "readout": result.readout and asdict(result.readout),
-        "findings": audit.findings,
-        "warnings": audit.warnings,
-        "examples": tally.examples,
-        "tests": {name: _test(test) for name, test in audit.tests.items()},
-        "measures": audit.measures,
-    }
-
-
-def _test(test: Test) -> dict[str, Any]:
-    always = {"statistic": test.statistic, "pvalue": test.pvalue, "in_verdict": test.in_verdict}
-    sometimes = {"reason": test.reason, "control_pvalue": test.control}
-    return always | {key: value for key, value in sometimes.items() if value is not None}
-
-
-def _finite(value: Any) -> Any:
-    """Plain JSON data, with null for what is not a finite number."""
-    if isinstance(value, Mapping):
-        return {str(key): _finite(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(inner) for inner in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    """The contents of results.json, which `--json` prints too."""
+    return _results_file(report).to_json()
 
 
 def rows(report: Report) -> list[dict[str, Any]]:
-    """One row per cell, with two columns for each test and without the other nested details."""
-    table = []
-    for result in report.results:
-        record = _finite(_record(result, report))
-        tests = {
-            f"{name}.{part}": test[part]
-            for name, test in record["tests"].items()
-            for part in ("statistic", "pvalue")
-            if test[part] is not None
-        }
-        table.append({k: v for k, v in record.items() if k not in _NESTED} | tests)
-    return table
+    """The rows of results.csv, which `audits_df` gives too."""
+    return [_result(result, report).to_row() for result in report.results]
 
 
-def write_csv(report: Report, path: Path) -> None:
-    table = rows(report)
-    write_rows(list(dict.fromkeys(key for row in table for key in row)), table, path)
+def write_data_files(report: Report, folder: Path) -> None:
+    """Write results.json, results.csv, draws.csv and snapshot.json."""
+    stored.write_results(_results_file(report), folder)
+    write_draws(draw_table(report), folder / DRAWS)
+    cells = (public_cell(result) for result in report.results if result.readings)
+    write_snapshot(cells, folder / SNAPSHOT)
+
+
+def _results_file(report: Report) -> stored.ResultsFile:
+    places = {id(result): index for index, result in enumerate(report.results)}
+    fix = report.fix
+    return stored.ResultsFile(
+        results=[_result(result, report) for result in report.results],
+        comparisons=[
+            _comparison(pair, (places[id(pair.first)], places[id(pair.second)]))
+            for pair in report.comparisons
+        ],
+        scores=[_score(score) for score in report.scores],
+        tables=[asdict(table) for table in (*report.paper_tables, *report.claims)],
+        notes=report.notes,
+        fix=stored.StoredFix(fix.remedy, fix.change, fix.test) if fix else None,
+    )
+
+
+def _comparison(pair: Pair, places: tuple[int, int]) -> stored.StoredComparison:
+    comparison, distance = pair.comparison, pair.comparison.distance
+    return stored.StoredComparison(
+        results=places,
+        pvalue=comparison.pvalue,
+        differ=comparison.differ,
+        why_unknown=pair.why_unknown,
+        aspect=comparison.aspect.value if comparison.aspect else None,
+        distance=distance.value if distance else None,
+        distance_low=distance.low if distance else None,
+        distance_high=distance.high if distance else None,
+        distance_over=distance.over if distance else None,
+    )
+
+
+def _score(score: BenchScore) -> stored.StoredScore:
+    cell, total = score.results[0].cell, _score_range(score.total)
+    return stored.StoredScore(
+        model=cell.model,
+        model_version=cell.model_version,
+        protocol=cell.protocol,
+        settings=cell.settings,
+        bench=score.version,
+        score=total.score,
+        score_low=total.score_low,
+        score_high=total.score_high,
+        parts={task: _score_range(part) for task, part in score.parts.items()},
+        unscored=score.unscored,
+    )
+
+
+def _score_range(score: Score | None) -> stored.ScoreRange:
+    return stored.ScoreRange(*score.shown) if score else stored.ScoreRange()
+
+
+def _result(result: Result, report: Report) -> stored.StoredResult:
+    return stored.StoredResult(
+        _asked(result.cell),
+        _returned(result),
+        _measured(result.audit),
+        _concluded(result, report),
+        _of_protocol(result),
+        _details(result.audit),
+    )
+
+
+def _asked(cell: Cell) -> stored.Asked:
+    return stored.Asked(
+        task=cell.task,
+        prompt=cell.prompt,
+        model=cell.model,
+        model_version=cell.model_version,
+        simulated=cell.simulated,
+        protocol=cell.protocol,
+        temperature=cell.temperature,
+        per_reply=cell.per_reply,
+        baseline=cell.baseline,
+        params=cell.params,
+        settings=cell.settings,
+        group=cell.group,
+    )
+
+
+def _returned(result: Result) -> stored.Returned:
+    tally = result.audit.tally
+    return stored.Returned(
+        replies=tally.replies,
+        draws=tally.draws,
+        usable=tally.usable,
+        unusable=tally.unusable,
+        unusable_items=tally.unusable_items,
+        too_few=tally.too_few,
+        too_many=tally.too_many,
+        failed_calls=result.failed,
+        tokens=result.tokens_used,
+        cost=result.cost,
+        counts=result.audit.counts,
+    )
+
+
+def _measured(audit: Audit) -> stored.Measured:
+    return stored.Measured(
+        distance=audit.distance,
+        distance_low=audit.distance_low,
+        distance_high=audit.distance_high,
+        distance_fair=audit.distance_fair,
+        distance_over=audit.distance_over,
+        shares=audit.shares,
+        views=audit.views,
+        tolerance=audit.tolerance,
+        tolerance_verdict=audit.tolerance_verdict,
+        against=audit.against,
+        variety=audit.variety,
+        exploitability=audit.exploitability,
+        field=audit.field,
+    )
+
+
+def _concluded(result: Result, report: Report) -> stored.Concluded:
+    audit = result.audit
+    common_draws, common_randomness = report.common_scores.get(result.cell, (None, None))
+    return stored.Concluded(
+        verdict=audit.verdict,
+        pvalue=audit.pvalue,
+        alpha=audit.alpha,
+        randomness=audit.randomness,
+        common_draws=common_draws,
+        common_randomness=common_randomness,
+    )
+
+
+def _of_protocol(result: Result) -> stored.OfProtocol:
+    return stored.OfProtocol(
+        stopped_early=result.stopped,
+        tool=asdict(result.tool) if result.tool else None,
+        complied=result.complied,
+        reader=asdict(result.reader) if result.reader else None,
+        readout=asdict(result.readout) if result.readout else None,
+    )
+
+
+def _details(audit: Audit) -> stored.Details:
+    tests = {
+        name: stored.StoredTest(
+            statistic=test.statistic,
+            pvalue=test.pvalue,
+            in_verdict=test.in_verdict,
+            reason=test.reason,
+            control_pvalue=test.control,
+        )
+        for name, test in audit.tests.items()
+    }
+    return stored.Details(
+        findings=audit.findings,
+        warnings=audit.warnings,
+        examples=audit.tally.examples,
+        tests=tests,
+        measures=audit.measures,
+    )

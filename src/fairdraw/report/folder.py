@@ -1,25 +1,11 @@
 """Write everything that `--out` gives."""
 
-import json
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from fairdraw.formats.atomic import files_under, replacing_in
-from fairdraw.report.answers.entries import entries_of
-from fairdraw.report.answers.provenance import provenance
-from fairdraw.report.answers.summary import opening_tables, summary
-from fairdraw.report.answers.table import results_table
-from fairdraw.report.contents import Report
-from fairdraw.report.csv_file import write_rows
-from fairdraw.report.draws import draw_columns, draw_rows
-from fairdraw.report.exports import document, write_csv
-from fairdraw.report.figures.main import main_charts
-from fairdraw.report.figures.vega import NoFiguresError, script, write_figures
-from fairdraw.report.html import write_html
-from fairdraw.report.latex import latex
-from fairdraw.report.markdown import markdown
-from fairdraw.report.ownership import (
+from fairdraw.formats.ownership import (
     FIGURES,
     PAGE,
     REMEDY,
@@ -28,7 +14,17 @@ from fairdraw.report.ownership import (
     own_files,
     write_record,
 )
-from fairdraw.report.snapshot import SNAPSHOT, snapshot
+from fairdraw.report.answers.entries import entries_of
+from fairdraw.report.answers.provenance import provenance
+from fairdraw.report.answers.summary import opening_tables, summary
+from fairdraw.report.answers.table import results_table
+from fairdraw.report.contents import Report
+from fairdraw.report.exports import write_data_files
+from fairdraw.report.figures.main import main_charts
+from fairdraw.report.figures.vega import NoFiguresError, script, write_figures
+from fairdraw.report.html import write_html
+from fairdraw.report.latex import latex
+from fairdraw.report.markdown import markdown
 
 
 def write_folder(report: Report, out: Path, remedy: str | None = None) -> str | None:
@@ -61,15 +57,12 @@ def _write_report(report: Report, out: Path, reserved: Collection[str]) -> str |
     answers = summary(report, entries)
     tables = [*opening_tables(report, answers), results_table(entries), *report.paper_tables]
     texts = {
-        "results.json": json.dumps(document(report), indent=2, allow_nan=False) + "\n",
-        SNAPSHOT: snapshot(report),
         "summary.md": markdown(report, entries, answers),
         "tables.tex": latex(tables, provenance(report)),
     }
     for name, text in texts.items():
         (out / name).write_text(text, encoding="utf-8")
-    write_csv(report, out / "results.csv")
-    write_rows(draw_columns(report), draw_rows(report), out / "draws.csv")
+    write_data_files(report, out)
     try:
         write_html(report, out / PAGE, script())
     except NoFiguresError as error:

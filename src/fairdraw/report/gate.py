@@ -6,8 +6,8 @@ from enum import IntEnum
 
 from fairdraw.cells.cell import Cell
 from fairdraw.cells.results import headline
+from fairdraw.formats.snapshot import SNAPSHOT
 from fairdraw.report.contents import Report
-from fairdraw.report.snapshot import SNAPSHOT
 from fairdraw.report.wording import share
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.spaces import Options

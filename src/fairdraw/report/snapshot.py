@@ -1,20 +1,19 @@
-"""snapshot.json: each cell's draws, to commit and to pass to `--against`.
+"""A result's draws as plain data, and the part of them that snapshot.json may hold.
 
-It holds no value of a context, and no digest of one, since a list of guesses reverses a digest.
-docs/reference/formats.md says what stands in their place.
+That file is committed, so it holds no value of a context, and no digest of one, which a list of
+guesses would reverse. docs/reference/formats.md says what stands in their place.
 """
 
-import json
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fairdraw.cells.results import Result
-from fairdraw.formats.eval_log import Spec, digest
+from fairdraw.formats.eval_log import Spec
+from fairdraw.formats.saved_cell import Places, SavedCell
+from fairdraw.formats.snapshot import is_harmless, masked
 from fairdraw.params.contexts import Contexts
 from fairdraw.params.templates import Templated, names_in
 from fairdraw.redaction import redacted
-from fairdraw.report.contents import Report
 from fairdraw.stats.data.features import are_ids
 from fairdraw.stats.data.reading import Reading, Unusable
 from fairdraw.stats.spaces import Integers, OpenEnded, Options, Passwords, Space, Uuids
@@ -23,41 +22,42 @@ from fairdraw.stats.spaces.per_call_views import LABELS
 from fairdraw.stats.two_sample.withheld import depends_on, with_numbered_options
 from fairdraw.stats.views.dependence import MOST_VALUES
 
-SNAPSHOT = "snapshot.json"
-FORMAT = 2
-OF_CELL = (
-    "task",
-    "prompt",
-    "params",
-    "field",
-    "protocol",
-    "per_reply",
-    "model",
-    "model_version",
-    "temperature",
-    "effort",
-    "group",
-)
-_HARMLESS = re.compile(r"-?\d{1,9}(\.\d+)?|[A-Z]?")  # a number, or a quiz's letter
 _TELLING_LENGTH = 4  # a shorter value turns up in answers by chance
 _CHANCE_ECHOES = 0.05  # the share of numeric draws that may equal their context by chance
 
 
-def saved_cell(result: Result) -> dict[str, Any]:
-    """A cell as plain data: what it is, its draws, each reply's length, and each draw's context.
+def saved_cell(result: Result) -> SavedCell:
+    """The result's cell with all its draws and their contexts."""
+    cell, draws = result.cell, _draws(result.readings)
+    lengths = _reply_lengths(result.readings)
+    return SavedCell(
+        task=cell.task,
+        prompt=cell.prompt,
+        params=dict(cell.params),
+        field=cell.field,
+        protocol=cell.protocol,
+        per_reply=cell.per_reply,
+        model=cell.model,
+        model_version=cell.model_version,
+        temperature=cell.temperature,
+        effort=cell.effort,
+        group=dict(cell.group),
+        runs=sorted({epoch.run for epoch in result.epochs}),
+        draws=draws,
+        lengths=lengths if len(lengths) < len(draws) else None,
+        contexts=_given_contexts(result.readings) | _read_contexts(result.readings),
+    )
 
-    An unusable item is None, and a conversation is one reply. `runs` names the runs that drew them.
-    """
-    draws = _draws(result.readings)
+
+def _reply_lengths(readings: Sequence[Reading]) -> list[int]:
+    """How many items each reply holds, where a conversation is one reply."""
     lengths: list[int] = []
-    for reading in result.readings:
-        lengths.append(len(reading.items) + (lengths.pop() if reading.same_chat and lengths else 0))
-    return {name: getattr(result.cell, name) for name in OF_CELL} | {
-        "runs": sorted({epoch.run for epoch in result.epochs}),
-        "draws": draws,
-        "lengths": lengths if len(lengths) < len(draws) else None,
-        "contexts": _given_contexts(result.readings) | _read_contexts(result.readings),
-    }
+    for reading in readings:
+        if reading.same_chat and lengths:
+            lengths[-1] += len(reading.items)
+        else:
+            lengths.append(len(reading.items))
+    return [length for length in lengths if length]
 
 
 def _draws(readings: Sequence[Reading]) -> list[Any]:
@@ -88,78 +88,82 @@ def listed_values(spec: Spec | None) -> dict[str, list[str]]:
     return {name: sorted(set(values)) for name, values in lists.items() if isinstance(values, list)}
 
 
-def masked(text: str) -> str:
-    """What stands for a text that may be a model's words. Equal texts stay equal."""
-    return text if _HARMLESS.fullmatch(text) else f"unnamed {digest(text)[:8]}"
-
-
-def snapshot(report: Report) -> str:
-    """The file's text, with a line for each cell."""
-    cells = (_public_cell(result) for result in report.results if result.readings)
-    lines = ",\n".join(json.dumps(cell, separators=(",", ":")) for cell in cells)
-    return f'{{"format": {FORMAT}, "snapshot": [\n{lines}\n]}}\n'
-
-
-def _public_cell(result: Result) -> dict[str, Any]:
-    """A cell as `saved_cell` gives it, less all that would show a context's value."""
+def public_cell(result: Result) -> SavedCell:
+    """The cell as `saved_cell` gives it, less all that would show a context's value."""
     cell = saved_cell(result)
-    cell |= {key: cell[key] and redacted(cell[key]) for key in ("model", "model_version")}
-    no_draws: dict[str, Any] = {"draws": None, "lengths": None, "contexts": {}}
-    if result.cell.group:  # its parameters may have come from the group's values too
-        return cell | no_draws | {"group": dict.fromkeys(result.cell.group, ""), "params": {}}
+    names = {"model": cell.model, "model_version": cell.model_version}
+    cell = cell.model_copy(update={key: redacted(name) for key, name in names.items() if name})
+    if cell.group:  # its parameters may have come from the group's values too
+        hidden = {"group": dict.fromkeys(cell.group, ""), "params": {}}
+        return cell.without_draws().model_copy(update=hidden)
 
-    given, listed, places = _given_contexts(result.readings), listed_values(result.spec), {}
+    given, read = _given_contexts(result.readings), _read_contexts(result.readings)
+    places = _places(result, given)
+    public = _with_public_draws(cell, result, given, set(places))
+    if public is None:
+        return cell.without_draws()
+
+    contexts = _public_contexts(result, read, given)
+    kept = {*places, *contexts, *result.cell.space.variables}
+    comparable = (name for name, texts in (given | read).items() if not are_ids(texts))
+    views = [f"context.{name}" for name in comparable if name not in kept]
+    if public.targets is not None:
+        views.append(LABELS)
+    withheld = {view: depends_on(result.audit, view) for view in views}
+    return public.model_copy(update={"contexts": contexts, "places": places, "withheld": withheld})
+
+
+def _places(result: Result, given: Mapping[str, Sequence[str]]) -> dict[str, Places]:
+    """The variables whose every value stands in the prompt file, by their places there."""
+    listed, places = listed_values(result.spec), {}
     for name, texts in given.items():
         place_of = {value: place for place, value in enumerate(listed.get(name, ()))}
         if place_of.keys() >= set(texts):
-            places[name] = {
-                "of": len(place_of),
-                "each": [place_of[text] for text in texts],
-                "mattered": depends_on(result.audit, f"context.{name}"),
-            }
-    drawn = _public_draws(result, given, set(places))
-    if drawn is None:
-        return cell | no_draws
+            places[name] = Places(
+                of=len(place_of),
+                each=[place_of[text] for text in texts],
+                mattered=depends_on(result.audit, f"context.{name}"),
+            )
+    return places
 
-    read = _read_contexts(result.readings)
+
+def _public_contexts(
+    result: Result, read: Mapping[str, Sequence[str]], given: Mapping[str, Sequence[str]]
+) -> dict[str, list[str]]:
+    """Of the contexts that were `read` in the replies, those that are safe and of use, masked."""
     parts = result.spec.space.parts if result.spec else {}
-    contexts = {
-        name: list(map(masked, texts))
-        for name, texts in read.items()
-        if len(set(texts)) <= MOST_VALUES or all(map(_HARMLESS.fullmatch, texts))
-        if not _would_leak(parts.get(name, result.cell.space), texts, given)
-    }
-    kept = {*places, *contexts, *result.cell.space.variables}
-    comparable = (name for name, texts in (given | read).items() if not are_ids(texts))
-    withheld = [f"context.{name}" for name in comparable if name not in kept]
-    if "targets" in drawn:
-        withheld.append(LABELS)
-    mattered = {name: depends_on(result.audit, name) for name in withheld}
-    return cell | drawn | {"contexts": contexts, "places": places, "withheld": mattered}
+    contexts = {}
+    for name, texts in read.items():
+        comparable = len(set(texts)) <= MOST_VALUES or all(map(is_harmless, texts))
+        if comparable and not _would_leak(parts.get(name, result.cell.space), texts, given):
+            contexts[name] = list(map(masked, texts))
+    return contexts
 
 
-def _public_draws(
-    result: Result, given: Mapping[str, Sequence[str]], placed: set[str]
-) -> dict[str, Any] | None:
-    """The keys that hold a cell's draws; None if no form of them is both safe and comparable.
+def _with_public_draws(
+    cell: SavedCell, result: Result, given: Mapping[str, Sequence[str]], placed: set[str]
+) -> SavedCell | None:
+    """The cell with its draws in a form that is both safe and comparable; None if there is none.
 
     `placed` names the variables whose values can be looked up in the prompt file.
     """
-    space, draws = result.cell.space, _draws(result.readings)
+    space, draws = result.cell.space, cell.draws or []
     if not isinstance(space, Templated):
         if _would_leak(space, draws, given):
             return None
         if isinstance(space, OpenEnded):
             draws = [draw and masked(canonical(draw)) for draw in draws]
-        return {"draws": draws}
+        return cell.model_copy(update={"draws": draws})
     if placed.issuperset(space.variables):
         targets = [target for reading in result.readings for target in reading.targets or ()]
-        return {"draws": list(map(_place_in, targets, draws)), "draws_are_places": True}
+        places = list(map(_place_in, targets, draws))
+        return cell.model_copy(update={"draws": places, "draws_are_places": True})
     if any(names_in(value) for key, value in space.params.items() if key != "options"):
         return None  # each call's odds or range are a context's values
     numbered = [with_numbered_options(reading) for reading in result.readings]
     own = (target for reading in numbered for target in reading.targets or ())
-    return {"draws": _draws(numbered), "targets": [[t.options, t.weights] for t in own]}
+    lists = [(list(target.options), list(target.weights)) for target in own]
+    return cell.model_copy(update={"draws": _draws(numbered), "targets": lists})
 
 
 def _place_in(target: Options | Integers, draw: Any) -> int | None:

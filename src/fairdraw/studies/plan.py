@@ -16,7 +16,7 @@ from fairdraw.evals.assembly.lookup import is_task_file, new_task, parameters
 from fairdraw.evals.assembly.sizing import chats_for, gated_cells, usual_draws
 from fairdraw.evals.assembly.task import CHATS, protocol_of
 from fairdraw.formats.eval_log import Spec, digest
-from fairdraw.formats.job_record import protocol_key
+from fairdraw.formats.eval_log.job_record import protocol_key
 from fairdraw.params.builders import BENCH, BUILDERS
 from fairdraw.params.limits import check_runs
 from fairdraw.params.values import error_rate, flag, one_of, tolerance_of, whole, words

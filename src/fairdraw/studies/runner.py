@@ -18,7 +18,7 @@ from fairdraw.cells.epochs import Epoch
 from fairdraw.errors import InputError
 from fairdraw.evals.assembly.lookup import new_task
 from fairdraw.formats.eval_log import SHORT_PACKS
-from fairdraw.formats.job_record import JobRecord, chats_if_unrecorded
+from fairdraw.formats.eval_log.job_record import JobRecord, chats_if_unrecorded
 from fairdraw.formats.manifest import add_to_manifest, read_manifest
 from fairdraw.providers.local.chat_format import NO_TOOLS
 from fairdraw.providers.models import (
@@ -141,11 +141,11 @@ class Runner:
 
         With `probing`, a call is made at each effort that isn't known yet.
         """
-        sent, started = read_manifest(self.log_dir, "efforts"), set(logs.jobs.values())
+        sent, started = dict(read_manifest(self.log_dir).efforts), set(logs.jobs.values())
         if probing and (unknown := efforts.unprobed(self.jobs, sent, started)):
             with self._counting():
                 sent |= anyio.run(efforts.probe, unknown)
-            add_to_manifest(self.log_dir, sent, "efforts")
+            add_to_manifest(self.log_dir, efforts=sent)
         self.jobs, notes = efforts.distinct(self.jobs, sent, started)
         self.notes += notes
 
@@ -267,7 +267,7 @@ class Runner:
         if self.counter.cap == 0:  # a log of refused calls would only mislead a later report
             self.counter.refused |= not all(_finished(before, job, done[job.key]) for job in jobs)
             return
-        add_to_manifest(self.log_dir, {job.key: job.name for job in jobs})
+        add_to_manifest(self.log_dir, jobs={job.key: job.name for job in jobs})
         # The hf provider batches only calls with equal settings, so its tasks are quicker in turn.
         for in_turn in (False, True):
             group = [job for job in jobs if job.source.model.startswith("hf/") == in_turn]

@@ -56,11 +56,13 @@ def test_a_sample_that_is_too_small_is_refused_before_any_call(fairdraw, server)
 def test_the_results_of_each_release_serve_as_the_sample(fairdraw, path):
     logs = FORMATS / path.split("/")[0] / "eval_logs"
     results = fairdraw("report --json", logs, "--against", FORMATS / path).json["results"]
-    # These cells are too small to compare, but the warning shows that each found its own draws.
     choices = [result for result in results if result["task"] == "choice"]
     assert choices
     for result in choices:
-        assert result["warnings"][0].endswith(f"there are {result['draws']} and {result['draws']}")
+        if result["replies"] == 1:  # too few to compare, but the warning shows that it was matched
+            assert "takes two usable replies" in result["warnings"][0]
+        else:
+            assert result["against"]["draws"] == result["draws"]
 
 
 def test_with_no_tolerance_the_gate_is_on_any_change_and_not_on_bias(fairdraw):

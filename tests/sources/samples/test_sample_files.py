@@ -37,7 +37,7 @@ def test_replies_are_not_mistaken_for_stored_results(tmp_path, name, content, in
     path = str(tmp_path if in_folder else tmp_path / name)
     assert stored_cells(path) is None
     [cell] = reply_cells(path, COIN, None)
-    assert cell["draws"] == FLIPS
+    assert cell.draws == FLIPS
 
 
 def test_a_snapshot_is_known_under_any_name_and_in_any_order(tmp_path):
@@ -72,10 +72,10 @@ CALLS = [{"tool_calls": [{"name": "pick", "args": {"side": flip}}]} for flip in 
 def test_a_field_applies_only_to_a_sample_whose_replies_are_json(tmp_path, name, text, field):
     (tmp_path / name).write_text(text)
     [cell] = reply_cells(str(tmp_path / name), COIN.model_copy(update={"field": field}), None)
-    assert cell["draws"] == FLIPS
+    assert cell.draws == FLIPS
 
 
 def test_json_replies_that_lack_the_field_give_no_draws(tmp_path):
     (tmp_path / "a.txt").write_text(as_lines({"guess": flip} for flip in FLIPS))
     [cell] = reply_cells(str(tmp_path / "a.txt"), COIN.model_copy(update={"field": "side"}), None)
-    assert set(cell["draws"]) == {None}
+    assert set(cell.draws) == {None}

@@ -22,16 +22,17 @@ from fairdraw.cells.notes import RunCaution
 from fairdraw.cells.results import Result
 from fairdraw.errors import InputError
 from fairdraw.formats.eval_log import CAP_REACHED, KEY, Spec
-from fairdraw.formats.job_record import JobRecord
+from fairdraw.formats.eval_log.job_record import JobRecord
 from fairdraw.formats.manifest import MANIFEST
+from fairdraw.formats.results import RESULTS
+from fairdraw.formats.snapshot import SNAPSHOT
 from fairdraw.params.builders import TASKS
 from fairdraw.redaction import brief
-from fairdraw.report.snapshot import SNAPSHOT
 from fairdraw.scorers.gather import gather
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.data.tally import Tally
 
-_NOT_LOGS = ("eval-set.json", "logs.json", "results.json", SNAPSHOT, MANIFEST)
+_NOT_LOGS = ("eval-set.json", "logs.json", RESULTS, SNAPSHOT, MANIFEST)
 _UNFINISHED = {
     "started": "is unfinished; if it was killed, a rerun recovers the draws that it had not saved",
     "cancelled": "was cancelled",

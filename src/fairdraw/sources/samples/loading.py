@@ -1,60 +1,30 @@
-"""The cells at a path: a snapshot, an `--out` folder, eval logs or a file of replies.
-
-Each is given in the form of `snapshot.saved_cell`.
-"""
+"""The cells at a path: a snapshot, an `--out` folder, eval logs or a file of replies."""
 
 import csv
 import json
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeAlias
 
-from pydantic import BaseModel, NonNegativeInt, PositiveInt
 from pydantic_core import from_json
 
 from fairdraw.errors import InputError
-from fairdraw.formats.eval_log import Spec, effort_in
-from fairdraw.params.values import check_format
+from fairdraw.formats.draws import DRAWS
+from fairdraw.formats.eval_log import Spec
+from fairdraw.formats.results import RESULTS, read_results
+from fairdraw.formats.saved_cell import SavedCell
+from fairdraw.formats.snapshot import SNAPSHOT, is_snapshot, read_snapshot
 from fairdraw.redaction import brief
-from fairdraw.report import snapshot
 from fairdraw.report.contents import Report
-from fairdraw.report.csv_file import as_written
-from fairdraw.report.snapshot import OF_CELL, saved_cell
+from fairdraw.report.snapshot import saved_cell
 from fairdraw.sources.saved.analysis import analyze_files
 from fairdraw.sources.saved.query import Query
 from fairdraw.sources.saved.table import has_replies_in_json
 
-Saved: TypeAlias = dict[str, Any]
-_RESULTS, _DRAWS = "results.json", "draws.csv"
-
-
-class _Places(BaseModel):
-    """Each draw's place among the values that a prompt file lists for a variable."""
-
-    of: PositiveInt
-    each: list[NonNegativeInt]
-    mattered: bool
-
-
-class _SnapshotCell(BaseModel, extra="allow"):
-    task: str
-    params: dict[str, Any]
-    runs: list[str] = []
-    draws: list[Any] | None
-    lengths: list[PositiveInt] | None
-    contexts: dict[str, list[str]]
-    targets: list[tuple[list[str], list[float]]] | None = None
-    places: dict[str, _Places] = {}
-    draws_are_places: bool = False
-    withheld: dict[str, bool] = {}
-
 
 def is_out_folder(path: str) -> bool:
     """Whether the sample is the results or snapshot in this folder, and nothing else there."""
-    return _is_results(Path(path, _RESULTS)) or Path(path, snapshot.SNAPSHOT).is_file()
+    return _is_results(Path(path, RESULTS)) or Path(path, SNAPSHOT).is_file()
 
 
 def is_logs(path: str) -> bool:
@@ -67,24 +37,24 @@ def is_logs(path: str) -> bool:
 def files_of(path: str) -> list[str]:
     """The files or folders that the sample at `path` is read from."""
     if is_out_folder(path):
-        return [str(Path(path, name)) for name in (_RESULTS, _DRAWS, snapshot.SNAPSHOT)]
+        return [str(Path(path, name)) for name in (RESULTS, DRAWS, SNAPSHOT)]
     if _is_results(Path(path)):
-        return [path, str(Path(path).with_name(_DRAWS))]
+        return [path, str(Path(path).with_name(DRAWS))]
     return [path]
 
 
-def stored_cells(path: str) -> list[Saved] | None:
+def stored_cells(path: str) -> list[SavedCell] | None:
     """The cells that fairdraw stored at `path`; None if it holds replies to be read."""
     place = Path(path)
     if "://" not in path and not place.exists():
         raise InputError(f"{path} does not exist; make it with --out, in a run without --against")
     try:
-        if _is_results(place / _RESULTS) or _is_results(place):
-            return _of_results(place if place.is_file() else place / _RESULTS)
-        if (place / snapshot.SNAPSHOT).is_file():
-            return _of_snapshot(place / snapshot.SNAPSHOT)
-        if _is_snapshot(place):
-            return _of_snapshot(place)
+        if _is_results(place / RESULTS) or _is_results(place):
+            return read_results(place if place.is_file() else place / RESULTS)
+        if (place / SNAPSHOT).is_file():
+            return read_snapshot(place / SNAPSHOT)
+        if is_snapshot(_json_in(place)):
+            return read_snapshot(place)
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, OSError, csv.Error) as error:
@@ -115,17 +85,10 @@ def _json_in(file: Path) -> object:
 
 def _is_results(file: Path) -> bool:
     """Whether a file is our results.json, even if damaged, and not a user's of the same name."""
-    if file.name != _RESULTS or not file.is_file():
+    if file.name != RESULTS or not file.is_file():
         return False
     match _json_in(file):
         case None | {"format": int()}:
-            return True
-    return False
-
-
-def _is_snapshot(file: Path) -> bool:
-    match _json_in(file):
-        case {"format": int(), "snapshot": list()}:
             return True
     return False
 
@@ -145,7 +108,7 @@ def _holds_logs(place: Path) -> bool:
     return any(place.rglob("*.eval")) or any(map(_is_json_log, place.glob("*.json")))
 
 
-def _of_report(report: Report, path: str) -> list[Saved]:
+def _of_report(report: Report, path: str) -> list[SavedCell]:
     if report.unread:
         why = ". ".join(report.notes)
         raise InputError(
@@ -155,64 +118,7 @@ def _of_report(report: Report, path: str) -> list[Saved]:
     return [saved_cell(result) for result in report.results if result.readings]
 
 
-def _of_snapshot(file: Path) -> list[Saved]:
-    stored = json.loads(file.read_bytes())
-    if stored["format"] != 1:  # format 2 only adds keys to it, and may leave out the draws
-        check_format(stored["format"], snapshot.FORMAT)
-    for cell in (cells := list(map(_SnapshotCell.model_validate, stored["snapshot"]))):
-        places, count = cell.places.values(), len(cell.draws or ())
-        columns = filter(None, [cell.targets, *cell.contexts.values(), *(p.each for p in places)])
-        if any(max(p.each, default=0) >= p.of for p in places):
-            raise ValueError("a place is beyond the end of its list")
-        if {*map(len, columns), sum(cell.lengths or [count])} != {count}:
-            raise ValueError("its lists differ in length")
-    return [dict.fromkeys(OF_CELL) | cell.model_dump() for cell in cells]
-
-
-def _of_results(file: Path) -> list[Saved]:
-    """Where there is no draws.csv, as in the first release, the counts stand in for the draws."""
-    stored, rows = json.loads(file.read_bytes()), defaultdict(list)
-    check_format(stored["format"], 1)
-    if (draws := file.with_name(_DRAWS)).is_file():
-        with draws.open(encoding="utf-8-sig", newline="") as opened:
-            for row in csv.DictReader(opened):
-                rows[int(row["cell"])].append(row)
-    beside = file.with_name(snapshot.SNAPSHOT)  # only this names the runs
-    runs = (
-        [run for cell in _of_snapshot(beside) for run in cell["runs"]] if beside.is_file() else []
-    )
-    cells = []
-    for index, result in enumerate(stored["results"]):
-        if result["replies"]:
-            effort = effort_in(result.get("settings") or {})
-            drawn = _of_rows(rows[index], result) if rows else _of_counts(result)
-            cells.append(
-                {key: result.get(key) for key in OF_CELL} | {"effort": effort, "runs": runs} | drawn
-            )
-    return cells
-
-
-def _of_rows(rows: list[dict[str, str]], result: Saved) -> Saved:
-    draws = [None if row["unusable"] else as_written(row["draw"]) for row in rows]
-    if len(draws) - draws.count(None) != result["draws"]:
-        raise ValueError(f"{_DRAWS} and {_RESULTS} differ in their number of draws")
-    whole = "epoch" if result["protocol"] == "conversation" else "reply"
-    names = [name for name in rows[0] if name.startswith("context.") and any(r[name] for r in rows)]
-    return {
-        "draws": draws,
-        "lengths": [len(list(reply)) for _, reply in groupby(row[whole] for row in rows)],
-        "contexts": {n.partition(".")[2]: [as_written(row[n]) for row in rows] for n in names},
-    }
-
-
-def _of_counts(result: Saved) -> Saved:
-    """The draws, sorted, which shows that their order is unknown. Some spaces have no counts."""
-    draws = [outcome for outcome, count in (result["counts"] or {}).items() for _ in range(count)]
-    lost = round(len(draws) * (1 / (result["usable"] or 1) - 1))
-    return {"draws": draws + [None] * lost if draws else None, "lengths": None, "contexts": {}}
-
-
-def reply_cells(path: str, spec: Spec, like: Query | None) -> list[Saved]:
+def reply_cells(path: str, spec: Spec, like: Query | None) -> list[SavedCell]:
     """A file's replies to the question of `spec`, read with those flags of `like` that fit it."""
     query = replace(like or Query([]), sources=[path], lenient=True)
     if not like and spec.contexts:

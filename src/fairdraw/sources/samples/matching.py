@@ -10,8 +10,8 @@ from typing import Any
 from fairdraw.cells.cell import Cell
 from fairdraw.cells.question import Question, asked_per_reply
 from fairdraw.errors import as_input_error
-from fairdraw.report.snapshot import masked
-from fairdraw.sources.samples.loading import Saved
+from fairdraw.formats.saved_cell import SavedCell
+from fairdraw.formats.snapshot import masked
 from fairdraw.stats.auditing import checked
 from fairdraw.stats.data.reading import Item, Reading, Unusable
 from fairdraw.stats.spaces import Integers, OpenEnded, Options, Space
@@ -21,7 +21,7 @@ from fairdraw.stats.spaces.per_call import Given
 _TIE_BREAKS = ("group", "model", "temperature", "effort", "model_version")
 
 
-def matches(cell: Cell, saved: Sequence[Saved]) -> list[Saved]:
+def matches(cell: Cell, saved: Sequence[SavedCell]) -> list[SavedCell]:
     """The saved cells that ours could be compared with. It takes exactly one.
 
     They have its space and, if several do, its whole question. Where that still leaves several,
@@ -31,29 +31,23 @@ def matches(cell: Cell, saved: Sequence[Saved]) -> list[Saved]:
     in_same_space = [
         old
         for old in saved
-        if old.get("field") == cell.field
-        and _space_key(old["task"], old["params"]) == space
-        and not is_hidden_group(old)
+        if old.field == cell.field
+        and _space_key(old.task, old.params) == space
+        and not old.is_hidden_group
     ]
     question = cell.question.in_any_setup()
     found = [old for old in in_same_space if _as_asked_of(old, question) == question]
     if not found:
         return in_same_space
     for name in _TIE_BREAKS:
-        found = [old for old in found if old.get(name) == getattr(cell, name)] or found
+        found = [old for old in found if getattr(old, name) == getattr(cell, name)] or found
     return found
 
 
-def _as_asked_of(saved: Saved, question: Question) -> Question:
+def _as_asked_of(saved: SavedCell, question: Question) -> Question:
     """The question of a saved cell that is known to have the same space as `question`."""
-    protocol = saved.get("protocol")
-    per_reply = asked_per_reply(protocol, saved.get("per_reply"))
-    return replace(question, prompt=saved.get("prompt"), protocol=protocol, per_reply=per_reply)
-
-
-def is_hidden_group(saved: Saved) -> bool:
-    """Whether this is a snapshot's line for a group of --by, which doesn't say which group."""
-    return saved["draws"] is None and bool(saved["group"]) and not any(saved["group"].values())
+    per_reply = asked_per_reply(saved.protocol, saved.per_reply)
+    return replace(question, prompt=saved.prompt, protocol=saved.protocol, per_reply=per_reply)
 
 
 def _space_key(task: str, params: Mapping[str, Any]) -> object:
@@ -70,20 +64,22 @@ def _space_key(task: str, params: Mapping[str, Any]) -> object:
     return json.loads(json.dumps(shown), parse_float=lambda text: round(float(text), 9)) or task
 
 
-def with_places_filled(saved: Saved, space: Space, listed: Mapping[str, list[str]]) -> Saved:
+def with_places_filled(
+    saved: SavedCell, space: Space, listed: Mapping[str, list[str]]
+) -> SavedCell:
     """A snapshot's cell with the values that its places stand for, from a prompt file's lists.
 
     A variable whose list has another length now is withheld. If the target needs that variable,
     or a draw no longer fits its target, the cell has no draws.
     """
-    contexts, withheld = dict(saved["contexts"]), dict(saved.get("withheld", {}))
-    for name, places in saved.get("places", {}).items():
-        if len(listed.get(name, ())) == places["of"]:
-            contexts[name] = [listed[name][place] for place in places["each"]]
+    contexts, withheld = dict(saved.contexts), dict(saved.withheld)
+    for name, places in saved.places.items():
+        if len(listed.get(name, ())) == places.of:
+            contexts[name] = [listed[name][place] for place in places.each]
         else:
-            withheld[f"context.{name}"] = places["mattered"]
-    draws = saved["draws"]
-    if saved.get("draws_are_places"):
+            withheld[f"context.{name}"] = places.mattered
+    draws = saved.draws
+    if draws and saved.draws_are_places:
         try:
             rows = ({n: contexts[n][i] for n in space.variables} for i in range(len(draws)))
             draws = [
@@ -91,7 +87,7 @@ def with_places_filled(saved: Saved, space: Space, listed: Mapping[str, list[str
             ]
         except (KeyError, IndexError, ValueError):
             draws = None
-    return saved | {"draws": draws, "contexts": contexts, "withheld": withheld}
+    return saved.model_copy(update={"draws": draws, "contexts": contexts, "withheld": withheld})
 
 
 def _at_place(target: Space, place: int | None) -> str | int | None:
@@ -103,7 +99,7 @@ def _at_place(target: Space, place: int | None) -> str | int | None:
     return range(target.low, target.high + 1)[place]
 
 
-def readings_of(saved: Saved, space: Space, ours: Sequence[Reading]) -> Sequence[Reading]:
+def readings_of(saved: SavedCell, space: Space, ours: Sequence[Reading]) -> Sequence[Reading]:
     """A saved cell's readings. What a snapshot masked is named again, if `ours` have it too."""
     contexts = (c for r in ours for c in (r.context or {}, *(r.item_contexts or ())))
     texts = {text for context in contexts for text in context.values()}
@@ -116,14 +112,14 @@ def readings_of(saved: Saved, space: Space, ours: Sequence[Reading]) -> Sequence
     def unmasked(value: Any) -> Any:
         return names.get(value, value) if isinstance(value, str) else value
 
-    columns = {name: list(map(unmasked, column)) for name, column in saved["contexts"].items()}
+    columns = {name: list(map(unmasked, column)) for name, column in saved.contexts.items()}
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    draws, readings = list(map(unmasked, saved["draws"])), []
+    draws, readings = list(map(unmasked, saved.draws or ())), []
     target: Callable[[Any], Space] = space.loosely.at if isinstance(space, Given) else space.at
     with as_input_error("the sample"):
-        for start, end in pairwise(accumulate(saved["lengths"] or [1] * len(draws), initial=0)):
-            if saved.get("targets"):
-                options, weights = saved["targets"][start]
+        for start, end in pairwise(accumulate(saved.lengths or [1] * len(draws), initial=0)):
+            if saved.targets:
+                options, weights = saved.targets[start]
                 own: Space = Options(list(map(unmasked, options)), weights)
             else:
                 own = target(rows[start] if rows else None)

@@ -10,14 +10,14 @@ from fairdraw.cells.cell import Cell
 from fairdraw.cells.results import Result
 from fairdraw.errors import InputError, as_input_error
 from fairdraw.formats.eval_log import Spec, digest
+from fairdraw.formats.ownership import REPORT_FILES
+from fairdraw.formats.saved_cell import SavedCell
 from fairdraw.params.spaces import shown_params
 from fairdraw.report.cell_names import dotted
 from fairdraw.report.contents import Report
 from fairdraw.report.locations import is_within
-from fairdraw.report.ownership import REPORT_FILES
 from fairdraw.report.snapshot import listed_values, saved_cell
 from fairdraw.sources.samples.loading import (
-    Saved,
     files_of,
     is_logs,
     is_out_folder,
@@ -25,7 +25,6 @@ from fairdraw.sources.samples.loading import (
     stored_cells,
 )
 from fairdraw.sources.samples.matching import (
-    is_hidden_group,
     matches,
     readings_of,
     with_places_filled,
@@ -47,13 +46,13 @@ class Samples:
 
     path: str
     like: Query | None = None
-    _read: dict[str, list[Saved]] = field(default_factory=dict)
+    _read: dict[str, list[SavedCell]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._stored  # noqa: B018 - a bad path fails before anything else is done
 
     @cached_property
-    def _stored(self) -> list[Saved] | None:
+    def _stored(self) -> list[SavedCell] | None:
         with as_input_error("the sample"):
             return stored_cells(self.path)
 
@@ -106,7 +105,7 @@ class Samples:
         these logs if a cell of theirs starts with the very same draws, and those vary.
         """
         stored = self._stored or []
-        runs = {run for cell in stored for run in cell.get("runs", ())}
+        runs = {run for cell in stored for run in cell.runs}
         same = any(epoch.run in runs for result in results for epoch in result.epochs)
         if by_draws and not runs:
             same = any(
@@ -120,7 +119,7 @@ class Samples:
                 "with themselves; draw afresh, in a new --log-dir"
             )
 
-    def _cells(self, spec: Spec) -> list[Saved]:
+    def _cells(self, spec: Spec) -> list[SavedCell]:
         if self._stored is not None:
             return self._stored
         if (key := digest([spec.target, spec.field])) not in self._read:
@@ -132,21 +131,22 @@ class Samples:
         """The sample for one cell, or one field of it; or else why there is none."""
         found = matches(cell, self._cells(spec))
         words = {"cell": dotted(cell.task, cell.prompt, cell.field), "source": self.path}
-        if not found and any(map(is_hidden_group, self._cells(spec))):
+        if not found and any(saved.is_hidden_group for saved in self._cells(spec)):
             return Compared.HIDDEN_GROUPS(**words)
         if len(found) != 1:
             return (Compared.SEVERAL if found else Compared.NO_MATCH)(count=len(found), **words)
-        if found[0]["draws"] is None:
-            return (Compared.LEFT_OUT if "places" in found[0] else Compared.NO_DRAWS)(**words)
-        saved = with_places_filled(found[0], cell.space, listed_values(spec))
-        if saved["draws"] is None:
+        [saved] = found
+        if saved.draws is None:
+            return (Compared.LEFT_OUT if saved.from_snapshot else Compared.NO_DRAWS)(**words)
+        saved = with_places_filled(saved, cell.space, listed_values(spec))
+        if saved.draws is None:
             return Compared.OTHER_VALUES(**words)
         return Sample(
             self.path,
             readings_of(saved, cell.space, ours),
             of_record=bool(cell.field),
-            withheld=saved["withheld"],
-            by_place=[name for name in saved.get("places", ()) if name in saved["contexts"]],
+            withheld=saved.withheld,
+            by_place=[name for name in saved.places if name in saved.contexts],
         )
 
     def for_space(self, space: Space, name: str | None, ours: Sequence[Reading]) -> Sample | Note:
@@ -168,7 +168,7 @@ class Samples:
         return replace(result, audit=audit).noting(warnings=stopped)
 
 
-def _starts_with_draws_of(result: Result, saved: Saved) -> bool:
-    theirs = list(map(str, saved["draws"] or ()))
-    ours = list(map(str, saved_cell(result)["draws"]))
+def _starts_with_draws_of(result: Result, saved: SavedCell) -> bool:
+    theirs = list(map(str, saved.draws or ()))
+    ours = list(map(str, saved_cell(result).draws or ()))
     return len(theirs) >= LEAST_DRAWS and len(set(theirs)) > 1 and ours[: len(theirs)] == theirs

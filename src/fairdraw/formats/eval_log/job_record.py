@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from fairdraw.formats.eval_log import Stored, stored_as
+from fairdraw.formats.stored import Stored, stored_as
 
 
 class JobRecord(Stored):

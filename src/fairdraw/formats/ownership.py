@@ -1,4 +1,4 @@
-"""Which files in an `--out` folder fairdraw wrote, and so may replace or remove.
+""".fairdraw-files.json: which files in an `--out` folder fairdraw wrote, and so may replace.
 
 A folder's record lists them with their digests, so a file that was edited since is the user's.
 Releases before 0.2.0 kept no record. Their files are known by how they start and end.
@@ -10,11 +10,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
-
 from fairdraw.errors import InputError
-from fairdraw.formats.atomic import replacing_in
-from fairdraw.params.values import check_format
+from fairdraw.formats.atomic import write_file
+from fairdraw.formats.draws import DRAWS
+from fairdraw.formats.results import RESULTS, RESULTS_CSV
+from fairdraw.formats.snapshot import SNAPSHOT
+from fairdraw.formats.stored import DamagedError, Stored
 
 RECORD = ".fairdraw-files.json"
 FORMAT = 1
@@ -22,12 +23,13 @@ FIGURES = "figures"
 REMEDY = "remedy.py"
 PAGE = "report.html"
 
+# By name, the pattern of each file as the releases that kept no record wrote it.
 _UNRECORDED = {
-    "results.json": rb'\{\n  "format": 1,\n  "results": \[.*\n  "comparisons": \[.*\}\n',
+    RESULTS: rb'\{\n  "format": 1,\n  "results": \[.*\n  "comparisons": \[.*\}\n',
     PAGE: rb"\s*<!doctype html>.{,2000}<title>fairdraw report</title>.*</html>\s*",
-    "results.csv": rb"task,prompt,model,model_version,simulated,protocol,.*|\n",
-    "draws.csv": rb"cell,task,prompt,model,model_version,protocol,temperature,.*",
-    "snapshot.json": rb'\{"format": \d, "snapshot": \[\n.*\]\}\n',
+    RESULTS_CSV: rb"task,prompt,model,model_version,simulated,protocol,.*|\n",
+    DRAWS: rb"cell,task,prompt,model,model_version,protocol,temperature,.*",
+    SNAPSHOT: rb'\{"format": \d, "snapshot": \[\n.*\]\}\n',
     "summary.md": (
         rb"## (Were the random choices random|Did the choices change|What makes the choices random)"
         rb"\?\n.*\nMade on [^\n]* with fairdraw [^\n]*\n(\n    fairdraw [^\n]*\n)?"
@@ -49,7 +51,7 @@ _SECONDS_TO_WRITE = 300  # a file that is this much newer than the page was edit
 REPORT_FILES = tuple(name for name in _UNRECORDED if name != REMEDY)
 
 
-class _Record(BaseModel):
+class _Record(Stored):
     """For each file, its digest. While a file is being replaced, it has its old and new ones."""
 
     format: int
@@ -61,12 +63,11 @@ def own_files(folder: Path) -> dict[str, str]:
     if not os.path.lexists(folder / RECORD):
         return digests(folder, _unrecorded_files(folder))
     try:
-        record = _Record.model_validate_json((folder / RECORD).read_bytes())
-    except ValidationError:
+        record = _Record.from_file((folder / RECORD).read_bytes(), FORMAT, folder / RECORD)
+    except DamagedError:
         raise InputError(
             f"{folder / RECORD} is damaged; delete it, or give another --out"
         ) from None
-    check_format(record.format, FORMAT)
     # A record may have come with a repository, so it can't name just any path.
     names = (name for name in record.files if name in _UNRECORDED or _FIGURE_NAME.fullmatch(name))
     found = digests(folder, (name for name in names if _is_plain_file(folder / name)))
@@ -82,7 +83,8 @@ def check_replaceable(folder: Path, names: Iterable[str]) -> None:
             "move it, or give another --out"
         )
     present = [name for name in names if os.path.lexists(folder / name)]
-    if foreign := [str(folder / name) for name in present if name not in ours]:
+    foreign = [str(folder / name) for name in present if name not in ours]
+    if foreign:
         raise InputError(
             f"--out {folder} would overwrite what fairdraw did not write there, or what was edited "
             f"since: {', '.join(foreign)}. Move that away, or give another --out"
@@ -98,12 +100,12 @@ def write_record(folder: Path, *versions: Mapping[str, str]) -> None:
     for version in versions:
         for name, digest in version.items():
             files.setdefault(name, []).append(digest)
-    with replacing_in(folder) as staging:
-        text = _Record(format=FORMAT, files=files).model_dump_json(indent=2)
-        (staging / RECORD).write_text(f"{text}\n", encoding="utf-8")
+    text = _Record(format=FORMAT, files=files).model_dump_json(indent=2)
+    write_file(folder / RECORD, f"{text}\n")
 
 
 def digests(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    """By name, the SHA-256 of each of these files."""
     return {name: hashlib.sha256(_contents(folder / name)).hexdigest() for name in names}
 
 
@@ -123,7 +125,7 @@ def _unrecorded_files(folder: Path) -> Iterator[str]:
         return _is_plain_file(file) and bool(re.fullmatch(pattern, _contents(file), re.DOTALL))
 
     # Every release wrote these two. Without them, a file of ours is a copy that the user keeps.
-    if not all(matches(folder / name, _UNRECORDED[name]) for name in (PAGE, "results.json")):
+    if not all(matches(folder / name, _UNRECORDED[name]) for name in (PAGE, RESULTS)):
         return
     names = [name for name, pattern in _UNRECORDED.items() if matches(folder / name, pattern)]
     for svg in (folder / FIGURES).glob("*.svg"):

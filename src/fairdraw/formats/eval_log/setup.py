@@ -1,0 +1,45 @@
+"""How a sample was really asked: the protocol, and the settings that were sent."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field
+
+from fairdraw.formats.stored import Stored
+
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+EFFORT = ("reasoning_effort", "reasoning_tokens")  # the settings that say how much to think
+ARGUMENT = "model."  # starts the name of a setting that is an argument of the provider
+
+
+class Setup(Stored):
+    """How a sample was asked.
+
+    Attributes:
+        messages: A digest of the exact prompt.
+        settings: The tool and sampling settings in force.
+        dropped: Settings that were asked for, but that the provider never sent.
+        seed: The seed that the sample's own seeds came from.
+        cautions: Ways in which the setup may have changed the draws.
+        raw_logprobs: Its logprobs are those at temperature 1, whatever the cell's.
+        pack: How many chats it held, if that is fewer than its spec's `pack`.
+        in_process: No server was involved, so the replies in one response are independent.
+        load_id: For a user's function, tells one load of its file from another.
+    """
+
+    protocol: str = "custom"
+    messages: str = ""
+    settings: dict[str, Any] = Field(default_factory=dict)
+    dropped: dict[str, Any] = Field(default_factory=dict)
+    seed: int | None = None
+    cautions: tuple[str, ...] = ()
+    raw_logprobs: bool = False
+    pack: int | None = None
+    in_process: bool = False
+    load_id: str | None = None
+
+
+def effort_in(settings: Mapping[str, Any]) -> str | None:
+    """How much these settings let a model think: a level such as "low", or else a budget."""
+    level, tokens = map(settings.get, EFFORT)
+    return level or (f"{tokens:,} tokens" if tokens else None)
