@@ -171,11 +171,15 @@ def held_against(logs, sample):
 @each_version
 def test_old_results_and_logs_serve_as_a_sample_with_all_their_draws(folder, stored):
     results = held_against(folder / "eval_logs", folder / stored)
-    assert any(result["counts"] for result in results)
-    for result, saved in zip(results, stored_cells(str(folder / stored)), strict=True):
-        if not result["counts"]:
-            continue
-        assert sum(draw is not None for draw in saved.draws) == result["draws"]
+    counted = [result for result in results if result["counts"]]
+    assert counted
+    sizes = {
+        (cell.task, cell.prompt, cell.protocol, sum(draw is not None for draw in cell.draws))
+        for cell in stored_cells(str(folder / stored))
+        if cell.draws
+    }
+    for result in counted:
+        assert (result["task"], result["prompt"], result["protocol"], result["draws"]) in sizes
         if result["replies"] == 1:
             assert "takes two usable replies" in result["warnings"][0]
         else:
