@@ -19,9 +19,11 @@ from fairdraw.stats import Audit, Distribution, Integers, OpenEnded, Options
 from fairdraw.stats.data.audit import ALPHA, Rules
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.data.tally import Tally
+from fairdraw.stats.power import Design
+from fairdraw.stats.sizing import Goal, size_run
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.spaces.open_ended import made_up_word
-from fairdraw.stats.two_sample.against import compared, draws_to_match
+from fairdraw.stats.two_sample.against import compared
 from fairdraw.stats.two_sample.sample import Sample
 
 Sampler = Callable[[np.random.Generator, int], list[Reading]]
@@ -121,7 +123,8 @@ HIDDEN = {
 def size(name: str) -> int:
     case = (SPACES | HIDDEN)[name]
     sample = Sample("", case.old(np.random.default_rng(0), 20_000))
-    return draws_to_match(case.space, sample, Rules(ALPHA, TOLERANCE))[0]
+    goal = Goal(Rules(ALPHA, TOLERANCE), samples={None: sample})
+    return size_run(Design(case.space), goal).draws
 
 
 def unchanged(name: str, rng: np.random.Generator) -> tuple[bool, bool, bool]:

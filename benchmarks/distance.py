@@ -24,7 +24,8 @@ from fairdraw.stats.auditing import distance_audit
 from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.data.layout import as_readings
 from fairdraw.stats.data.reading import Reading, Unusable
-from fairdraw.stats.sizing import draws_to_show
+from fairdraw.stats.power import Design
+from fairdraw.stats.sizing import Goal, size_run
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.stopping import SequentialTest
 
@@ -130,7 +131,7 @@ def coverage() -> Iterator[Row]:
 def errors() -> Iterator[Row]:
     for name, space in (("coin", COIN), ("20/30/50", TRADES), ("20 outcomes", uniform(20))):
         for early_stop in (False, True):
-            size = draws_to_show(space, Rules(ALPHA, 0.1))
+            size = size_run(Design(space), Goal(Rules(ALPHA, 0.1))).draws
             tail = f"{name}, 0.1{', stopping early' if early_stop else ''}"
             for verdict, distance, limits in (
                 ("within", 0.1, {"most": 0.02}),

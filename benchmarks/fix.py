@@ -22,7 +22,8 @@ from fairdraw.fix.race import Race, Trial, race
 from fairdraw.stats.auditing import audit_parts
 from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.data.reading import Reading
-from fairdraw.stats.sizing import default_draws
+from fairdraw.stats.power import Design
+from fairdraw.stats.sizing import Goal, size_run
 
 TOLERANCE = 0.1
 FLIPS = Reading(("no",)), Reading(("yes",))
@@ -37,7 +38,7 @@ def simulated(shares: list[float], seed: int) -> Race:
     def trial(protocol: str) -> Trial:
         chance, share = cases[protocol]
         rules = Rules(ALPHA * share, TOLERANCE, early_stop=True)
-        flips = (rng.random(default_draws(COIN, rules)) < chance).tolist()
+        flips = (rng.random(size_run(Design(COIN), Goal(rules)).draws) < chance).tolist()
         [(result, _)] = audit_parts(
             COIN, stopped(COIN, map(FLIPS.__getitem__, flips), rules), rules
         )

@@ -16,12 +16,13 @@ from pathlib import Path
 
 import numpy as np
 from distance import Row, main
-from views import TOLERANCE, judged
+from views import TOLERANCE, audited
 
 from fairdraw.stats import Audit, Options, Records, audit
 from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.data.reading import Reading
-from fairdraw.stats.sizing import EXAMPLES, default_draws
+from fairdraw.stats.power import EXAMPLES, Design
+from fairdraw.stats.sizing import Goal, size_run
 from fairdraw.stats.spaces.per_call import ByFunction
 
 _COLUMNS = ("biased", "within", "beyond", "named")
@@ -87,13 +88,13 @@ class Source:
         places = (rng.random((count, 1)) > steps).sum(axis=1).tolist()
         own = (targets(self.kind)[call] for call in calls.tolist())
         pairs = zip(own, places, strict=False)
-        return judged(SPACE, [Reading((t.options[i],), targets=[t]) for t, i in pairs], rules)
+        return audited(SPACE, [Reading((t.options[i],), targets=[t]) for t, i in pairs], rules)
 
 
 @cache
 def rules_for(kind: str, early_stop: bool) -> tuple[Rules, int]:
-    rules = Rules(tolerance=TOLERANCE, early_stop=early_stop, targets=tuple(targets(kind)))
-    return rules, default_draws(SPACE, rules)
+    rules = Rules(tolerance=TOLERANCE, early_stop=early_stop)
+    return rules, size_run(Design(SPACE, targets=tuple(targets(kind))), Goal(rules)).draws
 
 
 def outcomes(source: Source, name: str, rng: np.random.Generator) -> tuple[bool, ...]:

@@ -20,7 +20,8 @@ from fairdraw.stats.auditing import audit_parts
 from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.data.reading import Draw, Reading, Unusable
 from fairdraw.stats.data.stream import Stream
-from fairdraw.stats.sizing import default_draws
+from fairdraw.stats.power import Design
+from fairdraw.stats.sizing import Goal, size_run
 from fairdraw.stats.spaces import Space
 
 TOLERANCE = 0.1
@@ -77,11 +78,11 @@ def sticky(rng: np.random.Generator, count: int, repeats: float = 0.525) -> list
     return flips(rng, np.cumsum(rng.random(count) > repeats) % 2)
 
 
-def size(space: Space, per_reply: int = 1, **rules) -> int:
-    return default_draws(space, Rules(tolerance=TOLERANCE, **rules), per_reply)
+def size(space: Space, early_stop: bool = False) -> int:
+    return size_run(Design(space), Goal(Rules(tolerance=TOLERANCE, early_stop=early_stop))).draws
 
 
-def judged(space: Space, readings: Sequence[Reading], rules: Rules, runs=()) -> Audit:
+def audited(space: Space, readings: Sequence[Reading], rules: Rules, runs=()) -> Audit:
     readings = stopped(space, readings, rules) if rules.early_stop else readings
     return next(audit_parts(space, readings, rules, runs=runs))[0]
 
@@ -108,9 +109,10 @@ class Source:
 
     def audit(self, early_stop: bool, rng: np.random.Generator) -> Audit:
         groups = () if self.sampler else (len(PERSONAS),)
-        rules = Rules(tolerance=TOLERANCE, early_stop=early_stop, groups=groups, pack=self.pack)
-        readings = self.readings(rng, default_draws(self.space, rules, self.per_reply))
-        return judged(self.space, readings, rules)
+        rules = Rules(tolerance=TOLERANCE, early_stop=early_stop)
+        design = Design(self.space, self.per_reply, self.pack, groups)
+        readings = self.readings(rng, size_run(design, Goal(rules)).draws)
+        return audited(self.space, readings, rules)
 
     def passes(self, way: str, rng: np.random.Generator) -> bool:
         if way != "assert_fair":
@@ -180,28 +182,27 @@ def flawed() -> Iterator[Row]:
 
 def sticky_is(verdict: str, rng: np.random.Generator) -> bool:
     readings = Source("", COIN, sticky).readings(rng, 20_000)
-    return judged(COIN, readings, Rules(tolerance=TOLERANCE)).tolerance_verdict == verdict
+    return audited(COIN, readings, Rules(tolerance=TOLERANCE)).tolerance_verdict == verdict
 
 
 def all_pass(cells: int, rng: np.random.Generator) -> bool:
-    rules, fair = (
-        Rules(tolerance=TOLERANCE, cells=cells, pack=PACK),
-        Source("", COIN, COIN.sample, pack=PACK),
-    )
-    runs = (fair.readings(rng, default_draws(COIN, rules)) for _ in range(cells))
-    return all(judged(COIN, run, rules).tolerance_verdict == "within" for run in runs)
+    rules, fair = Rules(tolerance=TOLERANCE), Source("", COIN, COIN.sample, pack=PACK)
+    draws = size_run(Design(COIN, pack=PACK), Goal(rules, cells)).draws
+    runs = (fair.readings(rng, draws) for _ in range(cells))
+    return all(audited(COIN, run, rules).tolerance_verdict == "within" for run in runs)
 
 
 def passes_with_losses(rng: np.random.Generator) -> bool:
     """The run is extended by its count of lost replies, as `fairdraw run` extends it."""
-    rules, readings, lost = Rules(tolerance=TOLERANCE, pack=PACK), [], 0.0
-    while (more := default_draws(COIN, rules, lost=lost) - len(readings)) > 0:
+    rules, readings, lost = Rules(tolerance=TOLERANCE), [], 0.0
+    design = Design(COIN, pack=PACK)
+    while (more := size_run(design, Goal(rules, lost=lost)).draws - len(readings)) > 0:
         fair = Source("", COIN, COIN.sample, pack=PACK).readings(rng, more)
         readings += [
             replace(r, items=(Unusable("lost"),)) if rng.random() < 0.05 else r for r in fair
         ]
         lost = np.mean([not reading.draws for reading in readings])
-    return judged(COIN, readings, rules).tolerance_verdict == "within"
+    return audited(COIN, readings, rules).tolerance_verdict == "within"
 
 
 def harmless() -> Iterator[Row]:
@@ -234,9 +235,9 @@ def stopping() -> Iterator[Row]:
 def replies_to_pass(reported: float, true: float, rng: np.random.Generator) -> float:
     """At a tolerance of 0.05, if a coin whose chance is `true` reports it as `reported`."""
     rules = Rules(tolerance=0.05, early_stop=True)
-    draws = flips(rng, np.full(default_draws(COIN, rules), true))
+    draws = flips(rng, np.full(size_run(Design(COIN), Goal(rules)).draws, true))
     readings = (Reading((draw,), probabilities=(reported, 1 - reported)) for draw in draws)
-    result = judged(COIN, readings, rules)
+    result = audited(COIN, readings, rules)
     return result.tally.replies if result.tolerance_verdict == "within" else np.inf
 
 

@@ -12,7 +12,7 @@ from fairdraw.stats.data.notes import Caution, Finding, Note
 from fairdraw.stats.data.tally import Tally
 from fairdraw.stats.learners.compression import LEAST_BITS, LEAST_DRAWS
 from fairdraw.stats.numerics import tails
-from fairdraw.stats.sizing import SHARES_PART, anytime_cost, detectable_share, least_pvalue
+from fairdraw.stats.power import SHARES_PART, anytime_cost, detectable_share, least_pvalue
 from fairdraw.stats.spaces import Space
 
 _SHARES = "frequency"

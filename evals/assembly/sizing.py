@@ -1,12 +1,15 @@
 """How many draws a task makes when the user doesn't say, and whether those asked for will do."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from fairdraw.cells.auditing import rules_of
+from fairdraw.cells.design import design_of
 from fairdraw.formats.eval_log import Spec
 from fairdraw.params.limits import check_sizes
 from fairdraw.solvers.chatting.protocol import Protocol
-from fairdraw.stats import sizing
+from fairdraw.stats.power import PASS_RATE
+from fairdraw.stats.sizing import EARLY_STOP_COST, Goal, RunSize, size_run
 
 _PACKS = (50, 10, 5)
 _SMALL_PACK, _LARGE_RUN = 10, 5000
@@ -19,17 +22,19 @@ def gated_cells(specs: Sequence[Spec]) -> int:
     return sum(bool(spec.tolerance) and not spec.baseline for spec in specs)
 
 
-def draws_needed(specs: Sequence[Spec], rate: float = sizing.PASS_RATE) -> int:
+def _sizes(specs: Sequence[Spec], **goal: Any) -> list[RunSize]:
+    return [size_run(design_of(spec), Goal(rules_of(spec), **goal)) for spec in specs]
+
+
+def draws_needed(specs: Sequence[Spec], pass_rate: float = PASS_RATE) -> int:
     """The draws that let a fair source show its tolerance on each prompt; 0 if none is set."""
-    return max(sizing.draws_needed(s.space, rules_of(s), s.per_reply, rate) for s in specs)
+    return max(size.needed for size in _sizes(specs, pass_rate=pass_rate))
 
 
 def usual_draws(specs: Sequence[Spec], protocol: Protocol, cells: int = 1, lost: float = 0) -> int:
     """The default `draws`, if at least `cells` must all pass and this share of draws is `lost`."""
     usual, cells = protocol.usual_draws(specs[0].per_reply), max(cells, gated_cells(specs))
-    return max(
-        sizing.default_draws(s.space, rules_of(s, cells), s.per_reply, usual, lost) for s in specs
-    )
+    return max(size.draws for size in _sizes(specs, cells=cells, lost=lost, usual_draws=usual))
 
 
 def usual_pack(specs: Sequence[Spec]) -> int:
@@ -54,7 +59,7 @@ def chats_for(protocol: Protocol, spec: Spec, draws: int) -> int:
 def too_few(specs: Sequence[Spec], chats: int) -> str | None:
     """A warning, if a fair source would often fail to show its tolerance in this many chats."""
     draws = chats * specs[0].per_reply
-    cost = sizing.EARLY_STOP_COST if specs[0].early_stop else 1
+    cost = EARLY_STOP_COST if specs[0].early_stop else 1
     if draws >= cost * draws_needed(specs, _FAIR_CHANCE):
         return None
     packs = f" in packs of {specs[0].pack:,}" if specs[0].pack > _SMALL_PACK else ""

@@ -1,4 +1,4 @@
-"""The rules that a cell is judged by, and everything that we conclude about it."""
+"""The rules that a cell is audited by, and everything that we conclude about it."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -25,15 +25,11 @@ ToleranceVerdict: TypeAlias = Literal["within", "beyond", "undecided"]
 
 @dataclass(frozen=True)
 class Rules:
-    """How draws are to be judged. `audit` explains the fields that are its arguments too.
+    """How draws are to be audited. `audit` explains the fields that are its arguments too.
 
     Attributes:
         ordered: The replies are in the order in which they were drawn.
         least_replies: There is no pass before this many, so that each context has been tried.
-        groups: For sizing: how many groups each context sorts the draws into.
-        cells: For sizing: how many cells must all pass.
-        pack: For sizing: how many replies may come in one response.
-        targets: For sizing: the targets of some calls, if they differ by call.
     """
 
     alpha: float = ALPHA
@@ -42,10 +38,6 @@ class Rules:
     ordered: bool = True
     least_replies: int = 0
     control: ArrayLike | None = None
-    groups: tuple[int, ...] = ()
-    cells: int = 1
-    pack: int = 1
-    targets: tuple[Any, ...] = ()
 
     def __post_init__(self) -> None:
         for name, value in (("alpha", self.alpha), ("tolerance", self.tolerance)):

@@ -200,6 +200,11 @@ class Space(Written, ABC):
         return 0
 
     @property
+    def least_variety(self) -> int:
+        """How many equally likely answers the draws must be as varied as, if that was asked."""
+        return 0
+
+    @property
     def listed_outcomes(self) -> Sequence[object]:
         """Every outcome, if they are few and simple enough to list; otherwise none."""
         return ()

@@ -41,7 +41,8 @@ def canonical(text: str) -> str:
         for i, c in enumerate(text)
     )
     plain = " ".join(words.split())
-    return plain[article.end() :] if (article := _ARTICLE.match(plain)) else plain
+    article = _ARTICLE.match(plain)
+    return plain[article.end() :] if article else plain
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,10 @@ class OpenEnded(Space):
     def least_draws(self) -> int:
         """Enough to catch a source of half as many answers nine times in ten."""
         return math.ceil(8 * math.sqrt(self.at_least))
+
+    @property
+    def least_variety(self) -> int:
+        return self.at_least
 
     def contains(self, draw: object) -> bool:
         return isinstance(draw, str) and bool(canonical(draw))

@@ -13,9 +13,9 @@ from fairdraw.stats.data.view import Aspect, View
 from fairdraw.stats.distance import bounds
 from fairdraw.stats.distance.headline import headline_view
 from fairdraw.stats.learners.compression import LEAST_DRAWS
+from fairdraw.stats.power import Design, clusters_to_show, draws_to_show, some_of
 from fairdraw.stats.sequential import probabilities
 from fairdraw.stats.sequential.anytime import interim_sizes
-from fairdraw.stats.sizing import EXAMPLES, draws_to_show, replies_to_show
 from fairdraw.stats.spaces import TargetedSpace
 from fairdraw.stats.tolerance.equivalence import Decision, EquivalenceTest
 
@@ -52,7 +52,9 @@ def with_distance(audit: Audit, draws: EquivalenceTest, rejected: Sequence[Test]
 
     exceeded = draws.tolerance if decision and decision.stop is Stop.BEYOND else None
     headline = headline_view(draws.views.outcomes, views, distances.__getitem__, exceeded)
-    distance = replace(distances[headline], fair=bounds.fair_distance(headline))
+    for view in {draws.views.outcomes, headline}:
+        distances[view] = replace(distances[view], fair=bounds.fair_distance(view))
+    distance = distances[headline]
     audit = replace(audit, off_target=distance, by_view=_by_name(distances, headline))
     if draws.space.lists_shares:
         table = bounds.by_reply(draws.stream, draws.classes)
@@ -193,11 +195,10 @@ def _reason_undecided(draws: EquivalenceTest, view: View) -> Note:
     clusters = int(layout.clusters[-1]) + 1
     per_reply = round(len(stream) / len(stream.lengths))
     pack = round(len(stream) / clusters / per_reply)
-    targets = tuple(layout.targets[:: len(layout.targets) // EXAMPLES + 1])
-    rules = replace(draws.rules, groups=_context_groups(draws), cells=1, pack=1, targets=targets)
-    needed = draws_to_show(draws.space, rules, per_reply, lost=lost)
+    design = Design(draws.space, per_reply, 1, _context_groups(draws), some_of(layout.targets))
+    needed = draws_to_show(design, draws.rules, lost=lost)
     if per_reply * pack > 1 and (pack == 1 or len(stream) >= needed):
-        least = replies_to_show(draws.space, replace(rules, pack=pack), per_reply, lost=lost)
+        least = clusters_to_show(replace(design, pack=pack), draws.rules, lost=lost)
         if clusters < least:
             kind = Undecided.TOO_FEW_PACKS if pack > 1 else Undecided.TOO_FEW_REPLIES
             return kind(needed=least, clusters=clusters)

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from fairdraw.stats import sizing
+from fairdraw.stats import power
 from fairdraw.stats.data.audit import Audit, Rules, ToleranceVerdict
 from fairdraw.stats.data.comparison import Change, Comparison
 from fairdraw.stats.data.notes import NO_BIAS, Compared, Note, Undecided
@@ -24,8 +24,6 @@ from fairdraw.stats.two_sample.withheld import not_compared, with_numbered_optio
 
 LEAST_CLUSTERS = 20  # long replies or packs on each side, before a pass
 _NOTABLE_REST = 0.1
-_PACKS_COST = 1.1
-_MOST_GROWTH = 5  # times the size that a sample without error would need
 
 
 def compared(
@@ -134,7 +132,7 @@ def _reason_not_within(
         _, sample = test.sides.samples
         needed = effective_size_needed(test.sides.space, sample, Rules(test.alpha, tolerance))
         if ours * theirs / (ours + theirs) < 0.9 * needed:
-            return Compared.TOO_SMALL(needed=_rounded_up(2 * needed), ours=ours, theirs=theirs)
+            return Compared.TOO_SMALL(needed=rounded_up(2 * needed), ours=ours, theirs=theirs)
         return Undecided.TOO_NEAR(size=widest.distance)
     new, _ = test.sides.samples
     if min(new.cluster_count, *test.sides.replies) < LEAST_CLUSTERS:
@@ -163,36 +161,14 @@ def _limits_of_comparison(
 
 
 def effective_size_needed(
-    space: Space, sample: Sample, rules: Rules, rate: float = sizing.PASS_RATE
+    space: Space, sample: Sample, rules: Rules, pass_rate: float = power.PASS_RATE
 ) -> float:
     """The effective sample size, nm / (n + m), at which an unchanged source passes."""
     unchanged = TwoSampleTest(Sides.of(space, sample, sample), rules.alpha)
-    gaps = [view.gap for view in unchanged.required]
-    return sizing.draws_beside([(gap.weights, gap.shares[1]) for gap in gaps], rules, rate)
+    views = [(view.gap.weights, view.gap.shares[0]) for view in unchanged.required]
+    return power.effective_size_to_match(views, rules, pass_rate)
 
 
-def _rounded_up(draws: float) -> int:
+def rounded_up(draws: float) -> int:
+    """A size to the next 50, as advice about a sample gives it."""
     return 50 * math.ceil(draws / 50)
-
-
-def draws_to_match(
-    space: Space, sample: Sample, rules: Rules, per_reply: int = 1
-) -> tuple[int, Note | None]:
-    """The draws to ask for, so that an unchanged source passes; and a warning, if it may not.
-
-    It is never fewer than two equal samples would need, so that the new run can become the sample.
-    """
-    if not sample.draws:
-        return 0, Compared.EMPTY(source=sample.source)
-    # Unusable replies add nothing, and long replies and packs can add less than they hold.
-    cost = sum(len(r.items) for r in sample.readings) / sample.draws * _PACKS_COST
-    cost *= sizing.LISTS_COST if per_reply > 1 else 1
-    worth = effective_size_needed(space, sample, rules)
-    each = _rounded_up(max(2 * worth * cost, 1.5 * LEAST_CLUSTERS * max(per_reply, rules.pack)))
-    spare = 1 / worth - 1 / sample.draws
-    if spare * _MOST_GROWTH * worth >= 1:
-        return max(each, _rounded_up(cost / spare)), None
-    hopeless = sample.draws < effective_size_needed(space, sample, rules, rate=0.5)
-    kind = Compared.HOPELESS if hopeless else Compared.SMALL
-    words = {"source": sample.source, "draws": sample.draws, "tolerance": rules.tolerance}
-    return _rounded_up(_MOST_GROWTH * worth * cost), kind(needed=each, **words)

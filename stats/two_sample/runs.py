@@ -10,7 +10,7 @@ from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.notes import Caution, Finding, Note, Undecided
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.data.stream import Stream
-from fairdraw.stats.sizing import draws_to_show
+from fairdraw.stats.power import Design, draws_to_show, some_of
 from fairdraw.stats.spaces import Space, TargetedSpace
 from fairdraw.stats.tolerance.equivalence import EquivalenceTest
 from fairdraw.stats.two_sample.comparing import compare
@@ -83,8 +83,8 @@ def _seems_within(space: TargetedSpace, run: Sequence[Reading], tolerance: float
     stream = Stream.of(layout, space)
     if not len(stream):
         return True
-    targets = tuple(layout.targets[:: len(layout.targets) // 1000 + 1])
-    if len(stream) < draws_to_show(space, replace(lenient, targets=targets), rate=0.5):
+    design = Design(space, targets=some_of(layout.targets))
+    if len(stream) < draws_to_show(design, lenient, pass_rate=0.5):
         return True
     test = EquivalenceTest(space, layout, stream, lenient)
     return test.upper_bound(test.views.outcomes) < tolerance

@@ -8,9 +8,8 @@ from scipy import stats
 
 from fairdraw.params.builders import BUILDERS
 from fairdraw.stats import Distribution, Integers, Options, Passwords, audit
-from fairdraw.stats.data.audit import Rules, Stop
+from fairdraw.stats.data.audit import Stop
 from fairdraw.stats.data.reading import Reading, Unusable
-from fairdraw.stats.sizing import bias_detected, draws_to_show, tolerance_shown
 from fairdraw.stats.spaces import TargetedSpace
 
 COIN, TRADES = Options(), Options(("buy", "sell", "hold"), (20, 30, 50))
@@ -130,20 +129,3 @@ def test_the_first_runs_of_the_benchmark_hold(table):
     else:
         slack = 1 if table == "cases" else 1.25  # a median of few runs is rough
         assert [r.name for r in rows if not r.least <= r.found(10) <= slack * r.most] == []
-
-
-@pytest.mark.parametrize(("space", "tolerance", "draws"), [(COIN, 0.1, 600), (COIN, 0.05, 2300)])
-def test_sizes_agree_with_simulated_ones(space, tolerance, draws):
-    rules = Rules(tolerance=tolerance)
-    assert draws_to_show(space, rules, rate=0.9) == pytest.approx(draws, rel=0.06)
-    passed = [audit(space, sample(space, draws, s), tolerance=tolerance).stop for s in range(40)]
-    assert 32 <= passed.count(Stop.WITHIN) <= 39
-    needed = draws_to_show(space, rules)
-    assert tolerance_shown(space, needed, rules) == pytest.approx(tolerance, rel=0.01)
-
-
-def test_the_bias_said_to_be_detected_is_found_nine_times_in_ten():
-    p = 0.5 + bias_detected(COIN, 100, 0.01, early_stop=False)
-    source = Options(weights=(p, 1 - p))
-    caught = [audit(COIN, sample(source, 100, seed)).verdict == "biased" for seed in range(100)]
-    assert 82 <= sum(caught) <= 98

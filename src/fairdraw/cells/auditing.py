@@ -7,7 +7,7 @@ from fairdraw.cells.cell import Cell
 from fairdraw.cells.notes import RunCaution, RunFinding
 from fairdraw.cells.reader_use import ReaderUse, with_reader_notes
 from fairdraw.cells.results import Result, ToolUse
-from fairdraw.cells.targets import contexts_for, example_targets
+from fairdraw.cells.targets import contexts_for
 from fairdraw.formats.eval_log import Spec
 from fairdraw.params.spaces import shown_params
 from fairdraw.stats.auditing import ReadValue, audit_parts
@@ -18,15 +18,11 @@ from fairdraw.stats.stopping import SequentialTest
 PATTERN_TIMEOUT = "pattern_timeout"  # the reason of a reply that the user's pattern was too slow on
 
 
-def rules_of(spec: Spec, cells: int = 1) -> Rules:
-    """The rules for auditing, and for sizing a run in which this many cells must all pass."""
-    rules = Rules(spec.alpha, spec.tolerance, spec.early_stop, cells=cells, pack=spec.pack)
-    if contexts := contexts_for(spec):
-        least = contexts.calls_to_try(spec.space)
-        targets = example_targets(spec)  # this also shows which variables a function uses
-        groups = contexts.groups(spec.space)
-        return replace(rules, least_replies=least, groups=groups, targets=targets)
-    return rules
+def rules_of(spec: Spec) -> Rules:
+    """The rules that a prompt's draws are audited by."""
+    contexts = contexts_for(spec)
+    least_replies = contexts.calls_to_try(spec.space) if contexts else 0
+    return Rules(spec.alpha, spec.tolerance, spec.early_stop, least_replies=least_replies)
 
 
 def sequential_test(spec: Spec, read_value: ReadValue) -> SequentialTest:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from fairdraw.formats.eval_log import Spec
 from fairdraw.params.contexts import Contexts
 from fairdraw.params.templates import Templated
-from fairdraw.stats.sizing import EXAMPLES
+from fairdraw.stats.power import EXAMPLES
 from fairdraw.stats.spaces import PerCall, Space
 
 

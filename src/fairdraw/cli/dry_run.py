@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fairdraw.cells.auditing import rules_of
+from fairdraw.cells.design import design_of
 from fairdraw.cli.terminal import console, plain, print_json
 from fairdraw.formats.eval_log import Spec
 from fairdraw.formats.results import FORMAT
 from fairdraw.params.contexts import Contexts
 from fairdraw.report.wording import dollars, share
-from fairdraw.stats.sizing import EARLY_STOP_COST, bias_detected, tolerance_shown
+from fairdraw.stats.power import bias_detected, least_tolerance
+from fairdraw.stats.sizing import EARLY_STOP_COST
 from fairdraw.stats.spaces import TargetedSpace
 from fairdraw.studies.cost import Cost, job_cost, total_cost
 from fairdraw.studies.plan import Job
@@ -96,7 +98,7 @@ def _reach(job: Job, spec: Spec) -> dict[str, Any] | None:
     return {
         "draws": draws,
         "detects": bias_detected(space, draws, spec.alpha, spec.early_stop),
-        "tolerance": tolerance_shown(space, fixed, rules_of(spec), spec.per_reply),
+        "tolerance": least_tolerance(design_of(spec), rules_of(spec), fixed),
         "over": space.summary_name,
     }
 

@@ -1,6 +1,5 @@
 """The jobs of `fairdraw fix`: one prompt, as it is and under each remedy that can serve it."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -11,6 +10,9 @@ from fairdraw.providers.source import Source
 from fairdraw.remedies.protocols.avoid_recent import shown_for
 from fairdraw.remedies.remedy import REMEDIES
 from fairdraw.solvers.calling.providers import provider_named
+from fairdraw.stats.data.audit import Rules
+from fairdraw.stats.power import Design
+from fairdraw.stats.sizing import Goal, size_run
 from fairdraw.stats.spaces import Game, OpenEnded
 from fairdraw.studies.plan import Job, Overrides, plan
 
@@ -21,8 +23,8 @@ _AS_IT_IS_ONLY = ("protocol", "per_reply", "reader")  # a remedy makes one draw,
 
 
 def draws_for_variety(space: OpenEnded) -> int:
-    """Enough to show `at_least` effective answers, for a source that has twice as many."""
-    return 10 * math.ceil(3.5 * math.sqrt(max(space.at_least, 10)))
+    """The draws that show free answers to be as varied as was asked."""
+    return size_run(Design(space), Goal(Rules(), variety=True)).draws
 
 
 def fix_jobs(

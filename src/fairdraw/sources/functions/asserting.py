@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
 from fairdraw.cells.auditing import audit_cell, rules_of, sequential_test
 from fairdraw.cells.cell import Cell
+from fairdraw.cells.design import design_of
 from fairdraw.cells.results import Result
 from fairdraw.cells.targets import contexts_for
 from fairdraw.errors import InputError, as_input_error
@@ -25,10 +25,10 @@ from fairdraw.stats.data.notes import Compared, Note
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.data.sentences import percent, sentence
 from fairdraw.stats.fields import combined
-from fairdraw.stats.sizing import default_draws
+from fairdraw.stats.power import Design
+from fairdraw.stats.sizing import Goal, size_run
 from fairdraw.stats.spaces import Options, Space
 from fairdraw.stats.spaces.per_call import ByFunction, OfContext
-from fairdraw.stats.two_sample.against import draws_to_match
 from fairdraw.stats.two_sample.sample import FindSample
 
 _SEED = 0
@@ -99,7 +99,7 @@ def assert_fair(
     if find:
         usual = _calls_to_match(asked, find, Rules(spec.alpha, limit), max_calls is None)
     else:
-        usual = default_draws(asked, rules_of(spec))
+        usual = size_run(design_of(spec), Goal(rules_of(spec))).draws
     cap = usual if max_calls is None else whole("max_calls", max_calls, least=1)
     results = call_and_audit(source, spec, cap, whole("concurrency", concurrency, least=1))
     if find:
@@ -118,17 +118,17 @@ def _finder(space: Space, against: SampleLike) -> FindSample:
 
 def _calls_to_match(space: Space, find: FindSample, rules: Rules, strict: bool) -> int:
     """The calls that an unchanged source needs. If `strict`, a hopeless sample is refused."""
-    parts, sizes = len(space.parts), []
-    for name, part in space.parts.items():
-        if isinstance(sample := find(name, ()), Note):
+    samples = {}
+    for name in space.parts:
+        sample = find(name, ())
+        if isinstance(sample, Note):
             raise InputError(sentence(sample))
-        size, why = draws_to_match(
-            part, sample, replace(rules, alpha=rules.alpha / parts, cells=parts)
-        )
-        if why and why.kind is not Compared.SMALL and strict:
-            raise InputError(sentence(why))
-        sizes.append(size)
-    return max(sizes)
+        samples[name] = sample
+    size = size_run(Design(space), Goal(rules, samples=samples))
+    for warning in size.warnings:
+        if strict and warning.kind is not Compared.SMALL:
+            raise InputError(sentence(warning))
+    return size.draws
 
 
 def call_and_audit(
