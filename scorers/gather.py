@@ -14,7 +14,6 @@ from fairdraw.scorers.cautions import distortion, setup_warnings
 from fairdraw.scorers.readers.records import read_value
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.data.notes import Note
-from fairdraw.stats.data.tally import Tally
 from fairdraw.stats.fields import stop_of
 from fairdraw.stats.scores.readout import Probe, read_out, read_replies
 from fairdraw.stats.spaces import Integers, Options
@@ -119,7 +118,7 @@ def _cost(epochs: Sequence[Epoch], version: str | None) -> float | None:
 
 
 def _cached(audit: Audit) -> Audit:
-    return replace(audit.withdrawn(RunCaution.CACHED()), pvalue=None, randomness=None)
+    return audit.withdrawn(RunCaution.CACHED()).without_scores()
 
 
 def _run_warnings(result: Result, epochs: Sequence[Epoch], early_stop: bool) -> Iterator[Note]:
@@ -135,7 +134,7 @@ def _read_out(cell: Cell, epoch: Epoch, probe: Probe) -> Result:
     """The probabilities that one epoch found. Any other epoch would find the same."""
     space, raw = cell.space, epoch.setup.raw_logprobs
     assert isinstance(space, Options | Integers)
-    result = Result(cell, Audit(Tally.of([]), epoch.spec.alpha), sampled=False)
+    result = Result(cell, Audit.empty(epoch.spec.alpha), sampled=False)
     if isinstance(space, Options) and not probe.replies:
         readout = read_out(space, probe.first_tokens, raw, cell.temperature)
     else:

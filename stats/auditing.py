@@ -21,7 +21,7 @@ from fairdraw.stats.contexts import (
     context_evidence,
     context_values,
 )
-from fairdraw.stats.data.audit import ALPHA, Audit, Rules
+from fairdraw.stats.data.audit import ALPHA, Audit, Closeness, Description, Notes, Rules
 from fairdraw.stats.data.evidence import Amount, Evidence, Measure, Test
 from fairdraw.stats.data.layout import Layout, as_reading, as_readings
 from fairdraw.stats.data.notes import Caution, Finding
@@ -98,23 +98,33 @@ def audit(
             raise ValueError("early_stop needs the draws in their order, not their counts")
         if contexts is not None:
             raise ValueError("contexts go with a list of the replies, not with their counts")
-        replies, rules = _counted(replies), replace(rules, ordered=False)
-    given = replies.tolist() if isinstance(replies, np.ndarray) else list(replies)
+        rules = replace(rules, ordered=False)
+    given = _as_list(replies)
     values = context_values(contexts, len(given))
-    rows = list(map(as_text, values))
+    texts = list(map(as_text, values))
     if space.varies_by_call:
-        aimed = zip(given, targets_of(space, values, "context"), strict=True)
-        given = [as_reading(reply, partial(checked, t)).aimed_at(t) for reply, t in aimed]
-    if space.prepares_readings or against is not None:
-        readings = as_readings(given, partial(checked, space))
-        if rows:
-            readings = [replace(r, context=row) for r, row in zip(readings, rows, strict=True)]
-        parts = list(audit_parts(space, readings, rules))
-        if against is None:
-            return combined([found for found, _ in parts])
-        return beside(space, parts, sample_finder(space, against), tolerance)
-    layout = Layout.checked(_in_usable_order(given, rules), partial(checked, space))
-    return _audit(space, replace(layout, contexts=rows or layout.contexts), rules)
+        pairs = zip(given, targets_of(space, values, "context"), strict=True)
+        given = [
+            as_reading(reply, partial(checked, target)).aimed_at(target) for reply, target in pairs
+        ]
+
+    if against is None and not space.prepares_readings:  # this way spares a reading for each draw
+        layout = Layout.checked(_in_usable_order(given, rules), partial(checked, space))
+        return _audit(space, replace(layout, contexts=texts or layout.contexts), rules)
+    readings = as_readings(given, partial(checked, space))
+    if texts:
+        readings = [replace(r, context=text) for r, text in zip(readings, texts, strict=True)]
+    parts = list(audit_parts(space, readings, rules))
+    if against is None:
+        return combined([part_audit for part_audit, _ in parts])
+    return beside(space, parts, sample_finder(space, against), tolerance)
+
+
+def _as_list(replies: Iterable[object]) -> list[Any]:
+    """The replies that a user gave as an array, as a dict of counts or in any other way."""
+    if isinstance(replies, Mapping):
+        return _counted(replies)
+    return list(replies.tolist() if isinstance(replies, np.ndarray) else replies)
 
 
 def sample_finder(space: Space, given: SampleLike) -> FindSample:
@@ -123,9 +133,7 @@ def sample_finder(space: Space, given: SampleLike) -> FindSample:
         raise ValueError("against needs a fixed space, since the sample's own targets are unknown")
     if isinstance(given, str | PathLike):
         return sample_at(fspath(given), space)
-    listed = _counted(given) if isinstance(given, Mapping) else given
-    replies = listed.tolist() if isinstance(listed, np.ndarray) else list(listed)
-    readings = as_readings(replies, partial(checked, space))
+    readings = as_readings(_as_list(given), partial(checked, space))
     return lambda name, _: Sample("the sample", space.column(name, readings, checked), bool(name))
 
 
@@ -148,7 +156,8 @@ def checked(space: Space, value: object) -> Item:
     """The draw that a Python value stands for, which must be in the space. None is unusable."""
     if value is None:
         return Unusable("unusable")
-    if not space.contains(draw := space.as_draw(value)):
+    draw = space.as_draw(value)
+    if not space.contains(draw):
         raise ValueError(f"{value!r} is not a draw from {space}; pass None for an unusable one")
     return cast(Item, draw)
 
@@ -195,10 +204,11 @@ def _audit(space: Space, layout: Layout, rules: Rules, also: Sequence[Test] = ()
     result = Audit(
         tally,
         rules.alpha,
-        counts=space.counts(stream.values),
-        warning_notes=tally.warnings(),
-        tolerance=rules.tolerance,
-        tolerance_verdict="undecided" if rules.tolerance else None,
+        closeness=Closeness(
+            tolerance=rules.tolerance, verdict="undecided" if rules.tolerance else None
+        ),
+        description=Description(space.counts(stream.values)),
+        notes=Notes(warnings=tally.warnings()),
         stop=verdict.too_many_lost(tally, rules),
         ordered=rules.ordered,
     )
@@ -208,29 +218,49 @@ def _audit(space: Space, layout: Layout, rules: Rules, also: Sequence[Test] = ()
         stream = replace(stream, control=np.asarray(rules.control, dtype=np.uint8))
 
     target = space.targeted
-    bits = examine_bits(target, stream) if target else ()
-    evidence = [*space.examine(stream), *bits, *context_evidence(space, stream), *also]
+    of_bits = examine_bits(target, stream) if target else ()
+    evidence = [*space.examine(stream), *of_bits, *context_evidence(space, stream), *also]
     if not (rules.ordered or stream.many_per_reply):  # a long reply still has an order of its own
         evidence = list(_without_order(evidence))
     if target is None:
-        result = verdict.with_verdict(result, space, evidence, early_stop=False)
-        result = with_variety(result, space, stream)
-        first = [Finding.MUCH_LOST(usable=tally.usable)] if tally.much_lost else []
-        return replace(result, finding_notes=[*first, *result.finding_notes])
+        return _conclude_on_variety(result, space, stream, evidence)
+    return _conclude_on_target(result, EquivalenceTest(target, layout, stream, rules), evidence)
 
-    code = code_in_context(target, stream)
+
+def _conclude_on_variety(
+    result: Audit, space: Space, stream: Stream, evidence: Sequence[Evidence]
+) -> Audit:
+    """The verdict on draws that have no target, and how varied they are."""
+    result = with_variety(verdict.with_verdict(result, space, evidence), space, stream)
+    if not result.tally.much_lost:
+        return result
+    much_lost = Finding.MUCH_LOST(usable=result.tally.usable)
+    return result.with_findings([much_lost, *result.finding_notes])
+
+
+def _conclude_on_target(
+    result: Audit, draws: EquivalenceTest, evidence: Sequence[Evidence]
+) -> Audit:
+    """The score, the verdict and the distance of draws that have a target."""
+    space, stream, rules = draws.space, draws.stream, draws.rules
+    code = code_in_context(space, stream)
     saved, learned = code.saved()
     randomness = code.randomness(saved)
+    compression = _compression(
+        code, _most_saved(code, stream) if rules.early_stop else saved, learned
+    )
     evidence = [
         Measure("promised_bits", code.entropy),
         Measure("estimated_bits", None if randomness is None else randomness * code.entropy),
         *evidence,
-        _compression(code, _most_saved(code, stream) if rules.early_stop else saved, learned),
+        compression,
     ]
-    result = verdict.with_verdict(result, space, evidence, rules.early_stop)
-    failed = verdict.rejecting([item for item in evidence if isinstance(item, Test)], rules.alpha)
-    draws = EquivalenceTest(target, layout, stream, rules)
-    return with_distance(replace(result, randomness=randomness), draws, failed)
+    result = replace(result, description=replace(result.description, randomness=randomness))
+    result = verdict.with_verdict(
+        result, space, evidence, compression if rules.early_stop else None
+    )
+    tests = [item for item in evidence if isinstance(item, Test)]
+    return with_distance(result, draws, verdict.rejecting(tests, rules.alpha))
 
 
 def _without_order(evidence: Iterable[Evidence]) -> Iterator[Evidence]:
@@ -256,6 +286,7 @@ def anytime_pvalue(space: TargetedSpace, readings: Sequence[Reading]) -> float:
 
 
 def anytime_pvalue_of(space: TargetedSpace, stream: Stream) -> float:
+    """`anytime_pvalue` for draws that are already a stream."""
     code = code_in_context(space, stream)
     return code.pvalue(_most_saved(code, stream))
 

@@ -1,9 +1,12 @@
-"""Records are audited one field at a time. This shares out alpha, and joins the fields' audits."""
+"""Several audits together: their order from worst to best, and a record's from its fields'."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from fairdraw.stats.data.audit import Audit, Rules, Stop, ToleranceVerdict
+from fairdraw.stats.data.audit import Audit, Closeness, Rules, Stop, ToleranceVerdict
+from fairdraw.stats.data.comparison import Change
 from fairdraw.stats.data.notes import Finding, Note
 from fairdraw.stats.spaces import Space
 
@@ -17,52 +20,106 @@ def rules_by_part(space: Space, rules: Rules) -> dict[str | None, Rules]:
     return {name: shared if name in space.targeted_parts else free for name in space.parts}
 
 
-def worst_first(audit: Audit) -> tuple[bool, bool, bool, int, float]:
-    """A sort key: those that fail, then those that don't pass, each by verdict and distance."""
-    fails, passes = audit.fails(), audit.shortfall() is None
-    verdict, distance = _VERDICTS.index(audit.verdict), audit.distance or 0
-    distance = audit.against["distance"] if audit.against else distance
-    return not fails, passes, audit.tolerance is None, verdict, -distance
+class Standing(NamedTuple):
+    """An audit's place from worst to best. Each field sorts the worse audit first."""
+
+    does_not_fail: bool
+    passes: bool
+    has_no_tolerance: bool
+    verdict: int
+    minus_least_distance: float
+    minus_distance: float
+    effective_answers: float
+
+
+def worst_first(audit: Audit) -> Standing:
+    """The one sort key for audits: those that fail, then those that don't pass, then the rest.
+
+    Within each, they go by their verdict and then by how far off they are shown to be: from the
+    sample if one was named. Free answers go from the least varied to the most.
+    """
+    distance = audit.change.distance if audit.change else audit.off_target
+    return Standing(
+        does_not_fail=not audit.fails(),
+        passes=audit.shortfall() is None,
+        has_no_tolerance=audit.tolerance is None,
+        verdict=_VERDICTS.index(audit.verdict),
+        minus_least_distance=-distance.low if distance else 0,
+        minus_distance=-distance.value if distance else 0,
+        effective_answers=audit.answers.effective.value if audit.answers else math.inf,
+    )
 
 
 def combined(parts: Sequence[Audit]) -> Audit:
     """One audit for all of a cell's parts: the worst one's figures, and everyone's findings."""
-    worst = min(parts, key=worst_first)
+    parts = sorted(parts, key=worst_first)
+    worst = parts[0]
     if worst.field is None:
         return worst
-    parts = sorted(parts, key=worst_first)
-    tolerated = [part for part in parts if part.tolerance]
-    pvalue = min((part.pvalue for part in parts if part.pvalue is not None), default=None)
-    change = min((part.against["pvalue"] for part in parts if part.against), default=1.0)
-    short: ToleranceVerdict = "undecided" if worst.shortfall() else "within"
-
-    def named(part: Audit, notes: Sequence[Note]) -> list[Note]:
-        return [Finding.IN_FIELD(field=part.field, note=note) for note in notes]
-
+    bias = replace(
+        worst.bias,
+        verdict=min((part.verdict for part in parts), key=_VERDICTS.index),
+        pvalue=_corrected([part.pvalue for part in parts]),
+        dependent=any(part.dependent for part in parts),
+        tests={f"{part.field}.{name}": t for part in parts for name, t in part.tests.items()},
+    )
+    notes = replace(
+        worst.notes,
+        findings=[_in_field(part, note) for part in parts for note in part.finding_notes],
+        warnings=[_in_field(part, note) for part in parts for note in part.warning_notes],
+    )
     return replace(
         worst,
         alpha=round(worst.alpha * len(parts), 15),
-        verdict=min((part.verdict for part in parts), key=_VERDICTS.index),
-        pvalue=pvalue and min(1.0, pvalue * len(parts)),
-        tolerance=tolerated[0].tolerance if tolerated else None,
-        tolerance_verdict=("beyond" if worst.fails() else short) if tolerated else None,
-        change=worst.change
-        and replace(
-            worst.change,
-            comparison=replace(worst.change.comparison, pvalue=min(1.0, change * len(parts))),
-        ),
-        dependent=any(part.dependent for part in parts),
+        bias=bias,
+        closeness=_combined_closeness(worst, parts),
+        notes=notes,
+        change=_combined_change(worst, parts),
         stop=stop_of(parts),
-        tests={f"{part.field}.{name}": t for part in parts for name, t in part.tests.items()},
-        finding_notes=[note for part in parts for note in named(part, part.finding_notes)],
-        warning_notes=[note for part in parts for note in named(part, part.warning_notes)],
     )
+
+
+def _in_field(part: Audit, note: Note) -> Note:
+    return Finding.IN_FIELD(field=part.field, note=note)
+
+
+def _corrected(pvalues: Sequence[float | None]) -> float | None:
+    """The least of the fields' p-values, corrected for the number of fields."""
+    known = [pvalue for pvalue in pvalues if pvalue is not None]
+    return min(1.0, min(known) * len(pvalues)) if known else None
+
+
+def _combined_closeness(worst: Audit, parts: Sequence[Audit]) -> Closeness:
+    """A record is within its tolerance if its worst field passes, even one that has no target."""
+    tolerance = next((part.tolerance for part in parts if part.tolerance), None)
+    if tolerance is None:
+        return worst.closeness
+    verdict: ToleranceVerdict = "within"
+    if worst.fails():
+        verdict = "beyond"
+    elif worst.shortfall():
+        verdict = "undecided"
+    return replace(worst.closeness, tolerance=tolerance, verdict=verdict)
+
+
+def _combined_change(worst: Audit, parts: Sequence[Audit]) -> Change | None:
+    if worst.change is None:
+        return None
+    comparison = worst.change.comparison
+    if comparison.why_unknown is not None:
+        comparison = replace(comparison, why_unknown=_in_field(worst, comparison.why_unknown))
+    if comparison.pvalue is not None:
+        pvalues = [part.change.comparison.pvalue if part.change else None for part in parts]
+        comparison = replace(comparison, pvalue=_corrected(pvalues))
+    return replace(worst.change, comparison=comparison)
 
 
 def stop_of(parts: Sequence[Audit]) -> Stop | None:
     """Any one field can end the drawing for a fault, but a pass needs them all."""
-    targeted = [part for part in parts if part.variety is None]
-    if reason := next((p.stop for p in targeted if p.stop not in (None, Stop.WITHIN)), None):
-        return reason
-    enough = all(part.stop or part.verdict != "inconclusive" for part in parts)
-    return Stop.WITHIN if targeted and enough and all(p.stop for p in targeted) else None
+    targeted = [part for part in parts if part.answers is None]
+    for part in targeted:
+        if part.stop not in (None, Stop.WITHIN):
+            return part.stop
+    all_decided = all(part.stop or part.verdict != "inconclusive" for part in parts)
+    all_within = bool(targeted) and all(part.stop is Stop.WITHIN for part in targeted)
+    return Stop.WITHIN if all_within and all_decided else None

@@ -6,7 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairdraw.stats.data.audit import LEAST_USABLE, SAFE_USABLE, Audit, Rules, Stop
+from fairdraw.stats.data.audit import (
+    LEAST_USABLE,
+    SAFE_USABLE,
+    Audit,
+    Bias,
+    Notes,
+    Rules,
+    Stop,
+    Verdict,
+)
 from fairdraw.stats.data.evidence import Evidence, Measure, Plot, Test
 from fairdraw.stats.data.notes import Caution, Finding, Note
 from fairdraw.stats.data.tally import Tally
@@ -25,7 +34,8 @@ def corrections(tests: Sequence[Test]) -> dict[str, float]:
     """
     families = {test.name: test.family or test.name for test in tests if test.in_verdict}
     sizes = Counter(families.values())
-    others, rest = len(sizes.keys() - {_SHARES}), 1 - SHARES_PART * (_SHARES in sizes)
+    others = len(sizes.keys() - {_SHARES})
+    rest = 1 - SHARES_PART if _SHARES in sizes else 1
     parts = {family: SHARES_PART if family == _SHARES else rest / others for family in sizes}
     return {name: sizes[family] / parts[family] for name, family in families.items()}
 
@@ -41,57 +51,62 @@ def corrected(tests: Sequence[Test]) -> dict[str, float]:
 
 
 def rejecting(tests: Sequence[Test], alpha: float) -> list[Test]:
+    """The tests that find a fault, once they are corrected for one another."""
     pvalues = corrected(tests)
     return [test for test in tests if pvalues.get(test.name, 1.0) <= alpha]
 
 
 def with_verdict(
-    audit: Audit, space: Space, evidence: Sequence[Evidence], early_stop: bool
+    audit: Audit, space: Space, evidence: Sequence[Evidence], anytime: Test | None = None
 ) -> Audit:
-    """The audit with its evidence and verdict. Under `early_stop` the last test decides alone."""
-    tally, alpha = audit.tally, audit.alpha
+    """The audit with its evidence and verdict.
+
+    Args:
+        anytime: If the draws were stopped early, the one test of the evidence that stays valid.
+            It then decides alone.
+    """
+    tally, alpha, early_stop = audit.tally, audit.alpha, anytime is not None
+    tests = [item for item in evidence if isinstance(item, Test)]
     # An audit holds only data, so its tests lose the functions that make their views.
-    tests = [
-        item.sized_by(None) if item.views else item for item in evidence if isinstance(item, Test)
-    ]
+    tests = [test.sized_by(None) if test.views else test for test in tests]
     measures = [item for item in evidence if isinstance(item, Measure)]
-    pvalue = min(corrected(tests[-1:] if early_stop else tests).values(), default=None)
-    dependent = any(test.dependence for test in rejecting(tests, alpha))
-    audit = replace(
-        audit,
-        pvalue=pvalue,
+    description = replace(
+        audit.description,
         measures={measure.name: measure.value for measure in measures},
         plots=[item for item in evidence if isinstance(item, Plot)],
     )
+    pvalue = min(corrected([anytime] if anytime else tests).values(), default=None)
+    dependent = any(test.dependence for test in rejecting(tests, alpha))
+    doubt = _doubt(space, tally, description.measures.get("promised_bits"), pvalue)
 
-    findings, warnings = list[Note](), list(audit.warning_notes)
+    verdict: Verdict = "inconclusive"
+    stop, findings, warnings = audit.stop, list[Note](), list(audit.warning_notes)
     if pvalue is not None and pvalue <= alpha:
-        stop = Stop.BIASED if audit.tolerance is None else audit.stop
-        audit = replace(audit, verdict="biased", stop=stop, doubt=_doubt(space, audit))
-        findings = faults(tests, alpha) or [Finding.FAULT(test=tests[-1])]
+        verdict = "biased"
+        if audit.tolerance is None:
+            stop = Stop.BIASED
+        findings = faults(tests, alpha) or [Finding.FAULT(test=anytime)]
         if tally.lost and losses_could_explain(tests, alpha, tally.lost, tally.draws):
             warnings.append(Caution.LOSSES_COULD_EXPLAIN())
     elif dependent and audit.tolerance:  # it stopped early, on shares; the tolerance looks further
-        findings = faults(tests, alpha)
-    elif doubt := _doubt(space, audit):
-        audit = replace(audit, doubt=doubt)
+        findings, doubt = faults(tests, alpha), None
+    elif doubt:
         warnings.append(doubt)
     else:
-        audit, dependent = replace(audit, verdict="no_bias_found"), False
-        findings = [_unseen(tests, alpha, early_stop)]
+        verdict, dependent = "no_bias_found", False
+        findings = [_bias_that_could_go_unseen(tests, alpha, early_stop)]
         if (tally.usable or 0) <= SAFE_USABLE:
             warnings.append(Caution.LOSSES_COULD_HIDE())
+    findings += [measure.finding for measure in measures if measure.finding]
+    warnings += [measure.warning for measure in measures if measure.warning]
+
     if early_stop:
         why = "not valid under early stopping"
-        tests[:-1] = [replace(test, reason=test.reason or why) for test in tests[:-1]]
-    return replace(
-        audit,
-        tests={test.name: test for test in tests},
-        finding_notes=findings + [measure.finding for measure in measures if measure.finding],
-        warning_notes=warnings + [measure.warning for measure in measures if measure.warning],
-        dependent=dependent,
-        least_pvalue=least_pvalue(space, tally.draws, early_stop),
-    )
+        tests = [t if t is anytime else replace(t, reason=t.reason or why) for t in tests]
+    least = least_pvalue(space, tally.draws, early_stop)
+    bias = Bias(verdict, pvalue, dependent, least, {test.name: test for test in tests})
+    notes = Notes(findings, warnings, doubt)
+    return replace(audit, bias=bias, description=description, notes=notes, stop=stop)
 
 
 def too_many_lost(tally: Tally, rules: Rules) -> Stop | None:
@@ -115,19 +130,21 @@ def faults(tests: Sequence[Test], alpha: float) -> list[Note]:
     return [Finding.FAULT(test=test) for test in order]
 
 
-def _doubt(space: Space, audit: Audit) -> Note | None:
+def _doubt(
+    space: Space, tally: Tally, bits_of_each: float | None, pvalue: float | None
+) -> Note | None:
     """Why finding no bias would say too little, if it would."""
-    if (audit.tally.usable or 0) < LEAST_USABLE:
+    if (tally.usable or 0) < LEAST_USABLE:
         return Caution.MOSTLY_UNUSABLE()
-    if audit.tally.draws < (least := max(LEAST_DRAWS, space.least_draws)):
+    least = max(LEAST_DRAWS, space.least_draws)
+    if tally.draws < least:
         return Caution.TOO_FEW_DRAWS(least=least)
-    promised = audit.tally.draws * audit.measures.get("promised_bits", LEAST_BITS)
-    if promised < LEAST_BITS and not space.certain:
-        return Caution.TOO_FEW_BITS(bits=int(promised), least=LEAST_BITS)
-    return Caution.NO_TEST_RAN() if audit.pvalue is None else None
+    if bits_of_each is not None and tally.draws * bits_of_each < LEAST_BITS and not space.certain:
+        return Caution.TOO_FEW_BITS(bits=int(tally.draws * bits_of_each), least=LEAST_BITS)
+    return Caution.NO_TEST_RAN() if pvalue is None else None
 
 
-def _unseen(tests: Sequence[Test], alpha: float, early_stop: bool) -> Note:
+def _bias_that_could_go_unseen(tests: Sequence[Test], alpha: float, early_stop: bool) -> Note:
     """No bias, with the true shares that the first test of a share would miss one time in ten."""
     name, share = next(((t.name, t.share) for t in tests if t.share), ("", None))
     if share is None:

@@ -39,8 +39,8 @@ def strategies(payoffs: Array, moves: Array, against: Array, depth: Array) -> Ar
     """
     played, each = np.eye(len(payoffs), dtype=np.int64)[moves], []
     for known in histories(moves, against, depth).values():
-        worth = _earlier_counts(value_ids(known), played) @ payoffs.T
-        best = worth == worth.max(axis=1, keepdims=True)
+        gains = _earlier_counts(value_ids(known), played) @ payoffs.T
+        best = gains == gains.max(axis=1, keepdims=True)
         each.append(best / best.sum(axis=1, keepdims=True))
     won = (np.array(each) * payoffs.T[moves]).sum(axis=2)
     leader = np.pad(won[:, :-1].cumsum(axis=1), ((0, 0), (1, 0))).argmax(axis=0)

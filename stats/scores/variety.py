@@ -23,7 +23,8 @@ def with_variety(audit: Audit, space: Space, stream: Stream) -> Audit:
     top = np.argsort(-answers.counts, kind="stable")[:_NAMED]
     commonest = {answers.labels[i]: float(answers.probabilities[i]) for i in top}
     finding = Finding.VARIETY(variety=found, commonest=commonest)
-    return replace(audit, answers=found).noting(findings=[finding])
+    description = replace(audit.description, answers=found)
+    return replace(audit, description=description).noting(findings=[finding])
 
 
 def variety(stream: Stream, answers: Categories, tail: float = TAIL) -> Variety:
@@ -39,8 +40,8 @@ def variety(stream: Stream, answers: Categories, tail: float = TAIL) -> Variety:
         )
         size /= design_effect(table, np.array([False, True]), TAIL)
     top_low, top_high = _top_share(top / total * size, size)
-    match, worth = _match_chance(stream, answers)
-    least, most = _match_interval(match, counts, min(worth, size), tail)
+    match, effective_size = _match_chance(stream, answers)
+    least, most = _match_interval(match, counts, min(effective_size, size), tail)
     effective = Estimate(
         1 / match if match else math.inf, 1 / most, 1 / least if least else math.inf
     )
@@ -67,15 +68,15 @@ def _equal_pairs(counts: Array) -> int:
 def _match_chance(stream: Stream, answers: Categories) -> tuple[float, float]:
     """The share of equal pairs among draws from different replies, unless there is only one reply.
 
-    Also how many independent draws they are worth: a reply that repeats itself holds fewer draws.
+    Also their effective sample size: a reply that repeats itself holds fewer independent draws.
     """
     total, equal = len(stream), _equal_pairs(answers.counts)
-    pairs, worth = total * (total - 1), total
+    pairs, effective_size = total * (total - 1), total
     if stream.many_per_reply and len(stream.lengths) > 1:
         within = np.unique(stream.reply * answers.size + answers.codes, return_counts=True)[1]
         equal, pairs = equal - _equal_pairs(within), pairs - _equal_pairs(stream.lengths)
-        worth = len(within)
-    return equal / max(pairs, 1), worth
+        effective_size = len(within)
+    return equal / max(pairs, 1), effective_size
 
 
 def _match_interval(match: float, counts: Array, size: float, tail: float) -> tuple[float, float]:

@@ -19,9 +19,9 @@ LEAST_EXPECTED = 5
 def divergences(observed: Array, expected: ArrayLike) -> tuple[float, float]:
     """Pearson's statistic and the likelihood-ratio statistic G, over the cells that can occur."""
     observed, expected = np.broadcast_arrays(observed, expected)
-    seen, due = observed[expected > 0], expected[expected > 0]
-    deviance = max(0.0, 2 * float(special.kl_div(seen, due).sum()))
-    return float(((seen - due) ** 2 / due).sum()), deviance
+    observed, expected = observed[expected > 0], expected[expected > 0]
+    deviance = max(0.0, 2 * float(special.kl_div(observed, expected).sum()))
+    return float(((observed - expected) ** 2 / expected).sum()), deviance
 
 
 def pearson(
@@ -41,8 +41,8 @@ def pearson(
     the verdict takes the lesser of his statistic and G. `scale` corrects both for dependent counts.
     """
     statistic, deviance = divergences(observed, expected)
-    due = np.asarray(expected)
-    valid = bool(due[due > 0].min() >= LEAST_EXPECTED)
+    expected = np.asarray(expected)
+    valid = bool(expected[expected > 0].min() >= LEAST_EXPECTED)
     return Test(
         name,
         statistic=scale * statistic,

@@ -55,22 +55,27 @@ def with_distance(audit: Audit, draws: EquivalenceTest, rejected: Sequence[Test]
     for view in {draws.views.outcomes, headline}:
         distances[view] = replace(distances[view], fair=bounds.fair_distance(view))
     distance = distances[headline]
-    audit = replace(audit, off_target=distance, by_view=_by_name(distances, headline))
+    by_view = _by_name(distances, draws.views.outcomes, headline)
+    audit = replace(audit, closeness=replace(audit.closeness, off_target=distance, by_view=by_view))
     if draws.space.lists_shares:
         table = bounds.by_reply(draws.stream, draws.classes)
-        audit = replace(audit, shares=bounds.shares(table, draws.classes))
+        shares = bounds.shares(table, draws.classes)
+        audit = replace(audit, description=replace(audit.description, shares=shares))
     if decision is None:
         return audit
     return _with_tolerance(audit, draws, decision, faults, distance)
 
 
-def _by_name(distances: Mapping[View, Distance], headline: View) -> dict[str, Distance]:
+def _by_name(
+    distances: Mapping[View, Distance], outcomes: View, headline: View
+) -> dict[str, Distance]:
     """Where views share a name, the one that is shown to be furthest off speaks for it."""
     by_name: dict[str, Distance] = {}
     for view, distance in distances.items():
         if view.name not in by_name or distance.low >= by_name[view.name].low:
             by_name[view.name] = distance
-    by_name[headline.name] = distances[headline]
+    for view in (outcomes, headline):
+        by_name[view.name] = distances[view]
     return by_name
 
 
@@ -89,7 +94,7 @@ def _with_tolerance(
     other_findings = [note for note in audit.finding_notes if note.kind not in NO_BIAS]
     if decision.stop is Stop.BEYOND:
         finding = Finding.BEYOND(tolerance=tolerance, size=distance)
-        return replace(audit, finding_notes=other_findings).beyond(finding)
+        return audit.with_findings(other_findings).beyond(finding)
 
     why: Note | None
     if decision.stop is Stop.WITHIN:
@@ -107,13 +112,9 @@ def _with_tolerance(
         finding = Finding.WITHIN_BY_PROBABILITIES(tolerance=tolerance, replies=len(layout.lengths))
     else:
         finding = Finding.WITHIN(tolerance=tolerance, size=distance)
-    return replace(
-        audit,
-        tolerance_verdict="within",
-        stop=Stop.WITHIN,
-        finding_notes=[finding, *other_findings],
-        warning_notes=[*audit.warning_notes, *_rare_option_warnings(draws.space, tolerance)],
-    )
+    warnings = [*audit.warning_notes, *_rare_option_warnings(draws.space, tolerance)]
+    passed = replace(audit, stop=Stop.WITHIN).with_tolerance_verdict("within")
+    return passed.with_findings([finding, *other_findings]).with_warnings(warnings)
 
 
 def _decide(draws: EquivalenceTest, probabilities_count: bool) -> Decision:

@@ -84,30 +84,21 @@ def compared(
     findings += [note for note in audit.finding_notes if note.kind not in NO_BIAS]
     warnings = [undecided] if undecided else []
     warnings += _limits_of_comparison(test, sample, lacking, tolerance)
-    distances = {
-        f"against.{each.view.name}": replace(
-            each.distance, over=f"{each.view.over}, from the sample"
-        )
-        for each in deciding
-    }
-    shares = list(shares_side_by_side(test))
-    return replace(
-        audit,
-        change=Change(comparison, sample.source, sample.draws, moved, shares),
-        tolerance=tolerance,
-        tolerance_verdict=verdict,
-        by_view={**audit.by_view, **distances},
-        finding_notes=findings,
-    ).noting(warnings=warnings)
+    by_view = dict(audit.by_view)
+    for each in deciding:
+        over = f"{each.view.over}, from the sample"
+        by_view[f"against.{each.view.name}"] = replace(each.distance, over=over)
+    closeness = replace(audit.closeness, tolerance=tolerance, verdict=verdict, by_view=by_view)
+    change = Change(comparison, sample.source, sample.draws, moved, list(shares_side_by_side(test)))
+    audit = replace(audit, closeness=closeness, change=change)
+    return audit.with_findings(findings).noting(warnings=warnings)
 
 
 def _without_comparison(audit: Audit, why: Note, tolerance: float | None) -> Audit:
-    return replace(
-        audit,
-        change=Change(Comparison(why_unknown=why)),
-        tolerance=tolerance,
-        tolerance_verdict="undecided" if tolerance else None,
-    ).noting(warnings=[why])
+    verdict: ToleranceVerdict | None = "undecided" if tolerance else None
+    closeness = replace(audit.closeness, tolerance=tolerance, verdict=verdict)
+    change = Change(Comparison(why_unknown=why))
+    return replace(audit, closeness=closeness, change=change).noting(warnings=[why])
 
 
 def _unseen_dependence(lacking: Mapping[str, bool]) -> Note | None:

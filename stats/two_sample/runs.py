@@ -53,7 +53,7 @@ def with_runs(
 def _without_pass(audit: Audit) -> Audit:
     passed = (Finding.WITHIN, Finding.WITHIN_BY_PROBABILITIES)
     notes = [note for note in audit.finding_notes if note.kind not in passed]
-    return replace(audit, tolerance_verdict="undecided", finding_notes=notes)
+    return audit.with_tolerance_verdict("undecided").with_findings(notes)
 
 
 def _difference(audit: Audit, space: Space, runs: Sequence[Sequence[Reading]]) -> Note | None:

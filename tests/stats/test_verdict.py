@@ -1,11 +1,14 @@
 """The verdict turns exactly where alpha and the minimums say that it should."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy import stats
 
-from fairdraw.stats import Options, Records, audit
+from fairdraw.stats import Integers, OpenEnded, Options, Records, audit
 from fairdraw.stats.data.notes import Caution
+from fairdraw.stats.fields import worst_first
 
 COIN = Options()
 PAIR = Records({"first": COIN, "second": COIN})
@@ -69,3 +72,32 @@ def test_the_fields_of_a_record_split_alpha_between_them(times, verdict):
 def test_a_record_is_as_near_to_its_target_as_its_worst_field(yes, verdict):
     records = list(zip(shuffled(250, 250), shuffled(yes, 500 - yes, seed=2), strict=True))
     assert audit(PAIR, records, tolerance=0.1).tolerance_verdict == verdict
+
+
+def test_audits_sort_from_those_that_fail_to_those_that_pass():
+    def coin(yes, no):
+        return audit(COIN, {"yes": yes, "no": no}, tolerance=0.1)
+
+    ordered = [coin(950, 50), coin(750, 250), coin(590, 410), coin(28, 22), coin(510, 490)]
+    assert [each.tolerance_verdict[0] for each in ordered] == list("bbuuw")
+    assert all(worst_first(worse) < worst_first(better) for worse, better in pairwise(ordered))
+
+
+def test_a_distance_that_is_shown_sorts_before_a_larger_one_that_is_mostly_noise():
+    rng = np.random.default_rng(0)
+    hundred = Integers(1, 100)
+    noisy = audit(hundred, [7] * 10 + hundred.sample(rng, 60))
+    shown = audit(COIN, {"yes": 700, "no": 300})
+    assert (noisy.verdict, noisy.distance > shown.distance) == (shown.verdict, True)
+    assert worst_first(shown) < worst_first(noisy)
+
+
+def test_free_answers_sort_from_the_least_varied():
+    few, more = (audit(OpenEnded(), dict.fromkeys(names, 30)) for names in ("xy", "uvwxyz"))
+    assert worst_first(few) < worst_first(more)
+
+
+def test_a_printed_audit_shows_its_verdict_and_findings():
+    printed = repr(audit(COIN, {"yes": 720, "no": 280}))
+    assert "verdict='biased'" in printed
+    assert "yes came up in 72% of 1,000 draws" in printed

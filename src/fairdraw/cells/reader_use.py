@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from fairdraw.cells.notes import RunCaution
@@ -56,4 +56,4 @@ def with_reader_notes(audit: Audit, spec: Spec, use: ReaderUse | None) -> Audit:
     ):
         lost = Caution.LOST_REPLIES
         notes = [RunCaution.TRY_READER(lost=n) if n.kind is lost else n for n in notes]
-    return replace(audit, warning_notes=notes)
+    return audit.with_warnings(notes)

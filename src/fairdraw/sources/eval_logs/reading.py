@@ -30,7 +30,6 @@ from fairdraw.params.builders import TASKS
 from fairdraw.redaction import brief
 from fairdraw.scorers.gather import gather
 from fairdraw.stats.data.audit import Audit
-from fairdraw.stats.data.tally import Tally
 
 _NOT_LOGS = ("eval-set.json", "logs.json", RESULTS, SNAPSHOT, MANIFEST)
 _UNFINISHED = {
@@ -112,7 +111,7 @@ def _all_failed(failure: Failure, count: int) -> Result:
         params=spec.params,
         baseline=spec.baseline,
     )
-    empty = Audit(Tally.of([]), spec.alpha, counts=cell.space.counts(cell.space.encode([])))
+    empty = Audit.empty(spec.alpha, cell.space.counts(cell.space.encode([])))
     audit = empty.in_doubt(RunCaution.ALL_FAILED(error=failure.error))
     return Result(cell, audit, failed=count, spec=spec)
 

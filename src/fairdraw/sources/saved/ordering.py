@@ -10,6 +10,6 @@ def as_sorted(result: Audit) -> Audit:
     """An audit without the order can find a bias, but passes nothing: the order may be real."""
     if result.verdict != "biased":
         return result.withdrawn(RunCaution.SORTED())
-    closeness = "undecided" if result.tolerance_verdict == "within" else result.tolerance_verdict
-    result = replace(result, tolerance_verdict=closeness, stop=Stop.BAD_SETUP)
-    return result.noting(warnings=[RunCaution.SORTED()])
+    if result.tolerance_verdict == "within":
+        result = result.with_tolerance_verdict("undecided")
+    return replace(result, stop=Stop.BAD_SETUP).noting(warnings=[RunCaution.SORTED()])
