@@ -1,7 +1,9 @@
 """The two bit-level batteries, run on a cell's draws and on its control."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,65 +18,90 @@ from fairdraw.stats.tests import rtt
 MOST_BITS = 1_000_000
 _LEAST_RTT_BITS = 1000
 
+Pvalues: TypeAlias = Mapping[str, float | None]  # by test; None for one that could not run
+
 
 def examine_bits(space: TargetedSpace, stream: Stream) -> Iterator[Evidence]:
     """Both batteries on the first million unbiased bits, beside as many of the control's."""
     every_bit = space.bits(stream.values)
     bits = every_bit[:MOST_BITS]
-    rng = seeded("batteries")
-    fair = stream.control
-    control = rng.integers(0, 2, len(bits), dtype=np.uint8) if fair is None else fair[: len(bits)]
+    control = None if stream.control is None else stream.control[: len(bits)]
     yield Measure("bits", len(bits))
-    yield from _nist(bits, control)
+    yield from _nist(bits, _seeded_nist(len(bits)) if control is None else _nist_pvalues(control))
     if len(bits) < _LEAST_RTT_BITS:
         return
     draws = math.ceil(len(stream) * len(bits) / len(every_bit))  # those that gave the bits
-    integers, fair_integers = space.battery_integers(stream.values[:draws]), None
-    if integers is not None and fair is None:
-        fair_integers = space.battery_integers(space.encode(space.sample(rng, draws)))
-    yield from _rtt(
-        _bytes(bits) if integers is None else integers,
-        _bytes(control) if fair_integers is None else fair_integers,
-    )
+    integers = space.battery_integers(stream.values[:draws])
+    if control is None:
+        of_control = _seeded_rtt(len(bits), None if integers is None else space, draws)
+    else:
+        of_control = rtt.battery(_bytes(control))
+    yield from _rtt(_bytes(bits) if integers is None else integers, of_control)
+
+
+def _seeded_bits(count: int) -> tuple[Array, np.random.Generator]:
+    """Our own control's bits, and the generator that goes on from them."""
+    rng = seeded("batteries")
+    return rng.integers(0, 2, count, dtype=np.uint8), rng
+
+
+@lru_cache(maxsize=256)
+def _seeded_nist(bits: int) -> Pvalues:
+    """The results of our own control, which are the same for all draws of this many bits."""
+    control, _ = _seeded_bits(bits)
+    return _nist_pvalues(control)
+
+
+@lru_cache(maxsize=256)
+def _seeded_rtt(bits: int, space: TargetedSpace | None, draws: int) -> Pvalues:
+    """The same for the nine tests: on that many fair `draws` from a `space`, or else on bytes."""
+    control, rng = _seeded_bits(bits)
+    integers = space.battery_integers(space.encode(space.sample(rng, draws))) if space else None
+    return rtt.battery(_bytes(control) if integers is None else integers)
 
 
 def _bytes(bits: Array) -> Array:
     return np.packbits(bits[: len(bits) // 8 * 8]).astype(np.int64)
 
 
+def _least(pvalues: tuple[float, ...] | None) -> float | None:
+    """The least of one test's p-values, corrected for their number."""
+    return None if pvalues is None else min(1.0, min(pvalues) * len(pvalues))
+
+
+def _nist_pvalues(bits: Array) -> Pvalues:
+    return {name: _least(result.pvalues) for name, result in nist.sp800_22(bits).items()}
+
+
 @needs_order
-def _nist(bits: Array, control: Array) -> Iterator[Test]:
-    """One result per test: the least of its p-values, corrected for their number."""
-    ours, theirs = nist.sp800_22(bits), nist.sp800_22(control)
+def _nist(bits: Array, of_control: Pvalues) -> Iterator[Test]:
+    """One result for each of NIST's tests, beside the control's."""
+    ours = nist.sp800_22(bits)
     trusted = nist.verdict_pvalues(ours, len(bits))
-
-    def least(pvalues: tuple[float, ...] | None) -> float | None:
-        return None if pvalues is None else min(1.0, min(pvalues) * len(pvalues))
-
     for name, result in ours.items():
         reason = result.reason or "its far tail is not valid at this length"
         yield Test(
             f"nist.{name}",
-            pvalue=trusted.get(name, least(result.pvalues)),
+            pvalue=trusted.get(name, _least(result.pvalues)),
             reason=None if name in trusted else reason,
             fault=f"The draws' {len(bits):,} bits fail NIST's {name.replace('_', ' ')} test",
             family="nist",
             catch_all=True,
-            control=least(theirs[name].pvalues),
+            control=of_control[name],
         )
 
 
 @needs_order
-def _rtt(integers: Array, control: Array) -> Iterator[Evidence]:
-    ours, theirs = rtt.battery(integers), rtt.battery(control)
+def _rtt(integers: Array, of_control: Pvalues) -> Iterator[Evidence]:
+    ours = rtt.battery(integers)
     for name, pvalue in ours.items():
         reason = "too few draws, or too alike" if pvalue is None else "a miscalibrated battery"
-        yield Test(f"rtt.{name}", pvalue=pvalue, reason=reason, control=theirs[name])
+        yield Test(f"rtt.{name}", pvalue=pvalue, reason=reason, control=of_control[name])
     summary = {
         source: {
             "labels": {name: None if p is None else rtt.label(p) for name, p in results.items()},
             "shares": rtt.shares(results.values()),
         }
-        for source, results in (("draws", ours), ("control", theirs))
+        for source, results in (("draws", ours), ("control", of_control))
     }
     yield Measure("rtt", summary)

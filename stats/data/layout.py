@@ -125,11 +125,14 @@ def as_reading(reply: Any, check: Callable[[object], Item]) -> Reading:
 
 def looks_sorted(replies: Sequence[Reading]) -> bool:
     """Whether equal replies stand together, or all rise or fall, and hardly by chance."""
-    rows: list[Any] = [r.items for r in replies if not any(type(i) is Unusable for i in r.items)]
-    counts = Counter(rows)
+    whole = (reply.items for reply in replies if Unusable not in map(type, reply.items))
+    counts: dict[Any, int] = {}
+    for row, equals in groupby(whole):
+        if row in counts:  # it came before, and others stand between
+            return False
+        counts[row] = len(list(equals))
+    rows = list(Counter(counts).elements())
     orders = math.lgamma(len(rows) + 1) - sum(math.lgamma(n + 1) for n in counts.values())
-    if sum(1 for _ in groupby(rows)) > len(counts):
-        return False
     if orders - math.lgamma(len(counts) + 1) > _LOG_ODDS:
         return True
     by_value_or_text = (sorted(rows), sorted(rows, key=str))

@@ -145,6 +145,8 @@ def design_effect(table: Array, chosen: Array, tail: float, expected: Array | No
 def independent_counts(table: Array, target: Array, tail: float) -> Array:
     """The counts of as many independent draws as would say as much about the distance."""
     counts = table.sum(axis=0)
+    if len(table) == 1:
+        return np.asarray(counts, dtype=float)
     excess = counts - counts.sum() * target
     chosen = excess > 0 if excess.max() > 0 else np.arange(len(counts)) == counts.argmax()
     return np.asarray(counts / design_effect(table, chosen, tail))

@@ -39,7 +39,11 @@ def upper_limit(tail: float, trials: ArrayLike, chance: ArrayLike) -> Array:
     scipy.special's own inverse, `bdtrik`, gives NaN in the far tails that vast ranges need.
     """
     trials, chance = np.broadcast_arrays(trials, chance)
-    low, high = np.zeros_like(trials), trials.copy()
+    # The normal law's answer is near, so the search starts there wherever that is seen to be safe.
+    guess = trials * chance - special.ndtri(tail) * np.sqrt(trials * chance * np.abs(1 - chance))
+    below, above = (np.clip(guess + step, 0, trials).astype(trials.dtype) for step in (-2, 2))
+    exceeds = at_least(np.stack([below, above + 1]), trials, chance) > tail
+    low, high = np.where(exceeds[0], below, 0), np.where(exceeds[1], trials, above)
     while (low < high).any():
         middle = (low + high) // 2
         enough = at_least(middle + 1, trials, chance) <= tail

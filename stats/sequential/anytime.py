@@ -84,9 +84,11 @@ class SequentialTolerance:
         trials, (hits, mass) = counts.sum() + lost, bounds.tested_sets(counts, target)
         over = hits / trials - mass > self.tolerance
         if over.any():
+            if not may_fail:
+                return
             against = _log_ratio_beyond(hits[over], trials, mass[over] + self.tolerance)
             factors = np.broadcast_to(bounds.set_corrections(len(target)), over.shape)[over]
-            if may_fail and (against >= np.log(2 * factors / self.alpha)).any():
+            if (against >= np.log(2 * factors / self.alpha)).any():
                 self.verdict = "beyond"
         elif trials >= _LEAST_FOR_FUTILITY and lost > self.tolerance * trials:
             self.futile |= hopeless(lost, counts.sum(), replies, self.tolerance)

@@ -162,7 +162,9 @@ class TwoSampleTest:
     @cached_property
     def comparison(self) -> Comparison:
         if min(self.sides.replies) < LEAST_REPLIES:
-            return Comparison(why_unknown=Compared.ONE_REPLY())
+            too_few = self._too_few_draws()
+            why = Compared.CANT_TELL(why=too_few) if too_few else Compared.ONE_REPLY()
+            return Comparison(why_unknown=why)
         clearest, headline = self._clearest_view(), self.headline()
         pvalue = self.pvalue(clearest)
         aspect = (headline if headline.distance.low else clearest).view.aspect
@@ -189,15 +191,21 @@ class TwoSampleTest:
             return Compared.TOO_FEW_REPLIES(ours=ours, theirs=theirs)
         return doubt
 
+    def _too_few_draws(self) -> Note | None:
+        ours, theirs = self.sides.draws
+        if min(ours, theirs) >= LEAST_DRAWS:
+            return None
+        return Compared.TOO_FEW(least=LEAST_DRAWS, ours=ours, theirs=theirs)
+
     def doubt(self, most_unshared: float) -> Note | None:
         """Why these draws can't show that their sources are alike, however alike they look.
 
         Args:
             most_unshared: The share of the draws that may be at odds which only one side has.
         """
-        if min(self.sides.draws) < LEAST_DRAWS:
-            ours, theirs = self.sides.draws
-            return Compared.TOO_FEW(least=LEAST_DRAWS, ours=ours, theirs=theirs)
+        too_few = self._too_few_draws()
+        if too_few:
+            return too_few
         if not all(sample.trusted for sample in self.sides.samples):
             return Compared.UNTRUSTED()
         if self.outcomes.gap.unshared > most_unshared:

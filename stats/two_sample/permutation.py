@@ -89,6 +89,8 @@ class Blocks:
             return False
         if self._are_many or level >= 1 / (_MOST_RUNS + 1):
             return True
+        if view.groups is None and view.classes.size == 2 and len(self.of_draws) == self._count:
+            return True  # single flips of a coin are of only two kinds
         return _Kinds.of(self._table(view), self.first) is not None
 
     def pvalue(self, view: View, level: float) -> float:
@@ -137,8 +139,10 @@ class Blocks:
 
 @dataclass(frozen=True, eq=False)
 class _Kinds:
-    """Blocks with equal counts are of one kind, and it is only how many of each a side has that
-    affects the statistic. For single flips of a coin, that makes the test Fisher's.
+    """Blocks sorted by their counts, for an exact test.
+
+    The statistic depends only on how many blocks of each kind a side has. For single flips of a
+    coin, the test is Fisher's.
 
     Attributes:
         examples: One block of each kind.

@@ -226,7 +226,8 @@ def test_a_small_sample_can_show_a_change_but_never_that_there_is_none():
 
 
 def test_the_reason_for_no_comparison_is_not_whichever_warning_comes_first():
-    result = audit(COIN, flips(0.5), against=["yes"]).noting(warnings=[Compared.STOPPED_EARLY()])
+    result = audit(COIN, flips(0.5), against=[flips(0.5)])
+    result = result.noting(warnings=[Compared.STOPPED_EARLY()])
     assert result.shortfall() == result.gist
     assert result.gist.startswith("A comparison takes two usable replies")
 

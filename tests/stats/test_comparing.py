@@ -166,8 +166,8 @@ def test_joined_runs_are_as_far_apart_as_a_pair():
 @pytest.mark.parametrize(
     ("first", "second", "why"),
     [
-        (["yes"], ["yes", "no"] * 20, Compared.ONE_REPLY),
-        ([], [], Compared.ONE_REPLY),
+        ([Reading(("yes",) * 50)], ["yes", "no"] * 20, Compared.ONE_REPLY),
+        ([], [], Compared.TOO_FEW),
         (["yes", "no"] * 5, ["yes", "no"] * 20, Compared.TOO_FEW),
         ([Reading(("yes",) * 50)] * 3, [Reading(("no",) * 50)] * 3, Compared.TOO_FEW_REPLIES),
     ],
