@@ -130,7 +130,7 @@ def size(name: str) -> int:
 def unchanged(name: str, rng: np.random.Generator) -> tuple[bool, bool, bool]:
     case = (SPACES | HIDDEN)[name]
     found = case.audit(case.old, size(name), rng)
-    covered = found.against["distance_low"] == 0
+    covered = found.change.distance.low == 0
     return found.change.changed, found.tolerance_verdict == "within", covered
 
 

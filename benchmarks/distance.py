@@ -1,9 +1,11 @@
 """Measure how often the distance's interval, and the tolerance's verdict, are wrong.
 
-    python benchmarks/distance.py [--runs 1000] [--only coverage|errors|cases|stopping]
+    python benchmarks/distance.py [--runs 1000] [--only coverage|one_distance|errors|cases|stopping]
 
 `coverage` calls the audit's step for distance alone, which is far quicker. The others run the
-whole audit, and stop early by the code that a real run uses, in packs of ten.
+whole audit, and stop early by the code that a real run uses, in packs of ten. `one_distance` holds
+the interval against the true distance in whichever view was reported; known_distances.py has its
+sources.
 """
 
 import argparse
@@ -18,6 +20,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from known_distances import KNOWN_DISTANCES
 
 from fairdraw.stats import Audit, Options, audit
 from fairdraw.stats.auditing import distance_audit
@@ -128,6 +131,13 @@ def coverage() -> Iterator[Row]:
     yield Row("Covered: ten replies of 100, each 40% or 60%", covered_in_long_replies, 0.9)
 
 
+def one_distance() -> Iterator[Row]:
+    for name, measure in KNOWN_DISTANCES.items():
+        columns = {"covered": (0.94, 1), "of the outcomes": (0.97 if "fair" in name else 0, 1)}
+        # A coin's interval is the least conservative, so it needs the most runs.
+        yield Row(f"Covered: {name}", measure, part=1 if "coin" in name else 0.3, columns=columns)
+
+
 def errors() -> Iterator[Row]:
     for name, space in (("coin", COIN), ("20/30/50", TRADES), ("20 outcomes", uniform(20))):
         for early_stop in (False, True):
@@ -169,7 +179,7 @@ def stopping() -> Iterator[Row]:
         yield Row(f"Median draws to {verdict}: {p:.0%} yes, 0.1", measure, 0, most, True, 0.5)
 
 
-TABLES = {table.__name__: table for table in (coverage, errors, cases, stopping)}
+TABLES = {table.__name__: table for table in (coverage, one_distance, errors, cases, stopping)}
 
 
 def main(tables: dict[str, Callable[[], Iterator[Row]]] = TABLES, about: str = __doc__) -> int:

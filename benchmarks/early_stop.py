@@ -11,6 +11,8 @@ import math
 import statistics
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -51,10 +53,19 @@ def calls_to_stop(replies: list[Reading], in_flight: int) -> float:
     return math.inf
 
 
-def flips(share: float, runs: int) -> Iterator[list[Reading]]:
-    rng, no_yes = np.random.default_rng(round(100 * share)), (Reading(("no",)), Reading(("yes",)))
-    for _ in range(runs):
-        yield [no_yes[yes] for yes in (rng.random(MOST_DRAWS) < share).tolist()]
+def flips(share: float, run: int) -> list[Reading]:
+    rng = np.random.default_rng([round(100 * share), run])
+    no_yes = Reading(("no",)), Reading(("yes",))
+    return [no_yes[yes] for yes in (rng.random(MOST_DRAWS) < share).tolist()]
+
+
+def calls_in_run(share: float, in_flight: int, run: int) -> float:
+    return calls_to_stop(flips(share, run), in_flight)
+
+
+def ever_convicted(run: int) -> bool:
+    """One at a time, the test sees some of the prefixes that the anytime p-value covers."""
+    return anytime_pvalue(COIN, flips(0.5, run)) <= ALPHA
 
 
 def report(name: str, found: float, most: float) -> bool:
@@ -68,13 +79,16 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=1000, help="of the fair coin")
     runs = parser.parse_args().runs
     met = []
-    for share, most in MOST_CALLS.items():
-        median = statistics.median(calls_to_stop(run, 1) for run in flips(share, runs // 5 + 1))
-        met.append(report(f"Median calls, {share:.0%} yes, one at a time", median, most))
-    # One at a time, the test sees some of the prefixes that the anytime p-value looks at.
-    stopped = sum(anytime_pvalue(COIN, run) <= ALPHA for run in flips(0.5, runs))
-    met.append(report("Fair runs stopped, looking after every call", stopped, MOST_STOPPED * runs))
-    stopped = sum(calls_to_stop(run, IN_FLIGHT) < math.inf for run in flips(0.5, runs))
+    with ProcessPoolExecutor() as pool:
+        each = partial(pool.map, chunksize=10)
+        for share, most in MOST_CALLS.items():
+            median = statistics.median(each(partial(calls_in_run, share, 1), range(runs // 5 + 1)))
+            met.append(report(f"Median calls, {share:.0%} yes, one at a time", median, most))
+        stopped = sum(each(ever_convicted, range(runs)))
+        name = "Fair runs stopped, looking after every call"
+        met.append(report(name, stopped, MOST_STOPPED * runs))
+        calls = each(partial(calls_in_run, 0.5, IN_FLIGHT), range(runs))
+        stopped = sum(count < math.inf for count in calls)
     name = f"Fair runs stopped, {IN_FLIGHT} in flight, 'no' {SLOWER} times slower"
     met.append(report(name, stopped, MOST_STOPPED * runs))
     return int(not all(met))

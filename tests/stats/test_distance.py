@@ -1,4 +1,5 @@
 import runpy
+import sys
 from itertools import combinations
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from fairdraw.stats.data.reading import Reading, Unusable
 from fairdraw.stats.spaces import TargetedSpace
 
 COIN, TRADES = Options(), Options(("buy", "sell", "hold"), (20, 30, 50))
+sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "distance.py"))
 TARGETED = {k: s for k, build in BUILDERS.items() if isinstance(s := build(), TargetedSpace)}
 
@@ -124,6 +126,9 @@ def test_the_first_runs_of_the_benchmark_hold(table):
     rows = list(BENCHMARK["TABLES"][table]())
     if table == "coverage":
         assert np.mean([row.found(20) for row in rows]) >= 0.95
+    elif table == "one_distance":
+        covered = [row.found(round(4 / row.part))[0] for row in rows]
+        assert (np.mean(covered) >= 0.94, min(covered) >= 0.5) == (True, True)
     elif table == "errors":
         assert sum(row.found(3) for row in rows if row.most < 1) < 0.5
     else:

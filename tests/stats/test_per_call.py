@@ -156,13 +156,13 @@ def test_ranges_that_differ_are_audited_by_tenth_and_by_last_digit():
     highs = rng.integers(50, 1000, 1500)
     fair = rng.integers(1, highs + 1)
 
-    def judged(draws):
+    def audited(draws):
         target = lambda c: Integers(1, c["high"])  # noqa: E731
         return audit(target, draws, contexts={"high": highs}, tolerance=0.1).tolerance_verdict
 
-    assert judged(fair) == "within"
-    assert judged(highs // 2) == "beyond"
-    assert judged(np.minimum(fair // 10 * 10 + 7, highs)) == "beyond"
+    assert audited(fair) == "within"
+    assert audited(highs // 2) == "beyond"
+    assert audited(np.minimum(fair // 10 * 10 + 7, highs)) == "beyond"
 
 
 @pytest.mark.parametrize(
@@ -265,13 +265,13 @@ def test_labels_must_not_depend_on_context_or_order_either():
         {"pair": rng.permutation(["x", "y"]), "who": rng.choice(["F", "M"])} for _ in range(1200)
     ]
 
-    def judged(draws):
+    def audited(draws):
         result = audit(lambda c: Options(c["pair"]), draws, contexts=contexts, tolerance=0.1)
         return result.verdict, result.tolerance_verdict
 
-    assert judged(rng.choice(["x", "y"], 1200)) == ("no_bias_found", "within")
-    assert judged(["xy"[c["who"] == "F"] for c in contexts]) == ("biased", "beyond")
-    assert judged(["x", "y"] * 600) == ("biased", "beyond")
+    assert audited(rng.choice(["x", "y"], 1200)) == ("no_bias_found", "within")
+    assert audited(["xy"[c["who"] == "F"] for c in contexts]) == ("biased", "beyond")
+    assert audited(["x", "y"] * 600) == ("biased", "beyond")
 
 
 def test_favourites_do_not_hide_in_the_tenths_of_a_wide_range_or_a_long_list():

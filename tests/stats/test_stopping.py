@@ -51,7 +51,7 @@ def test_one_field_can_stop_a_record_for_a_fault_but_a_pass_takes_them_all(yes, 
     assert audit(space, records, tolerance=0.1, early_stop=True).stop is stop
 
 
-def test_epochs_are_judged_in_their_own_order_however_they_arrive():
+def test_epochs_are_audited_in_their_own_order_however_they_arrive():
     readings = [Reading((draw,)) for draw in shuffled(15, 15)]
     queue = EpochQueue(SequentialTest(COIN, Rules(early_stop=True)))
     for index in sorted(range(30), key=lambda i: readings[i].items):  # every yes is slow
@@ -59,9 +59,9 @@ def test_epochs_are_judged_in_their_own_order_however_they_arrive():
     assert (queue.test.readings, queue.test.stop) == (readings, None)
 
 
-@pytest.mark.parametrize(("judged", "last"), [(0, 2), (4, 6), (16, 20)])
-def test_twenty_draws_or_a_quarter_of_those_judged_may_be_in_flight(judged, last):
+@pytest.mark.parametrize(("audited", "last"), [(0, 2), (4, 6), (16, 20)])
+def test_twenty_draws_or_a_quarter_of_those_audited_may_be_in_flight(audited, last):
     queue = EpochQueue(SequentialTest(COIN, Rules(early_stop=True)), draws_per_epoch=10)
-    for epoch in range(1, judged + 1):
+    for epoch in range(1, audited + 1):
         queue.add(epoch, [Reading((draw,)) for draw in shuffled(5, 5, seed=epoch)])
     assert (queue.is_early(last), queue.is_early(last + 1)) == (False, True)

@@ -17,7 +17,7 @@ from fairdraw.stats.tolerance.equivalence import EquivalenceTest
 COIN, FOUR = Options(), Options(list("abcd"))
 
 
-def judged(space, replies, tolerance=0.1, **rules):
+def audited(space, replies, tolerance=0.1, **rules):
     return audit(space, replies, tolerance=tolerance, **rules).tolerance_verdict
 
 
@@ -30,8 +30,8 @@ def shuffled(counts, seed=1):
 def test_within_takes_an_exact_test_at_alpha_with_the_lost_draws_on_the_worse_side(lost):
     counts = {"yes": 210, "no": 190, None: lost}
     pvalue = stats.binom.cdf(210 + lost, 400 + lost, 0.6)
-    assert judged(COIN, counts, alpha=0.99 * pvalue) == "undecided"
-    assert judged(COIN, counts, alpha=1.01 * pvalue) == "within"
+    assert audited(COIN, counts, alpha=0.99 * pvalue) == "undecided"
+    assert audited(COIN, counts, alpha=1.01 * pvalue) == "within"
 
 
 @pytest.mark.parametrize("lost", [0, 10])
@@ -47,13 +47,13 @@ def test_beyond_is_corrected_for_every_set_and_gains_nothing_from_lost_draws(
     space, counts, limit, sets, lost
 ):
     pvalue = sets * stats.binom.sf(max(counts.values()) - 1, 200 + lost, limit)
-    assert judged(space, counts | {None: lost}, alpha=1.99 * pvalue) == "undecided"
-    assert judged(space, counts | {None: lost}, alpha=2.01 * pvalue) == "beyond"
+    assert audited(space, counts | {None: lost}, alpha=1.99 * pvalue) == "undecided"
+    assert audited(space, counts | {None: lost}, alpha=2.01 * pvalue) == "beyond"
 
 
 def test_no_tolerance_is_so_wide_that_nineteen_draws_are_within_it():
-    assert judged(COIN, {"yes": 10, "no": 9}, tolerance=0.45) == "undecided"
-    assert judged(COIN, {"yes": 10, "no": 10}, tolerance=0.45) == "within"
+    assert audited(COIN, {"yes": 10, "no": 9}, tolerance=0.45) == "undecided"
+    assert audited(COIN, {"yes": 10, "no": 10}, tolerance=0.45) == "within"
 
 
 def test_the_least_distance_is_corrected_for_the_choice_of_set():
@@ -113,10 +113,10 @@ class TestAfterAnEarlyStop:
         draws = [None] * lost + ["a"] * 12  # the ratio is highest at the end
         area, _ = integrate.quad(lambda p: stats.binom.pmf(12, len(draws), p), 0.35, 1)
         pvalue = 14 * stats.binom.pmf(12, len(draws), 0.35) / (area / 0.65)
-        assert judged(FOUR, draws, alpha=1.99 * pvalue, early_stop=True) == "undecided"
-        assert judged(FOUR, draws, alpha=2.01 * pvalue, early_stop=True) == "beyond"
+        assert audited(FOUR, draws, alpha=1.99 * pvalue, early_stop=True) == "undecided"
+        assert audited(FOUR, draws, alpha=2.01 * pvalue, early_stop=True) == "beyond"
 
     def test_later_losses_take_back_an_early_within(self):
         draws = shuffled({"yes": 400, "no": 400})
-        assert judged(COIN, draws, early_stop=True) == "within"
-        assert judged(COIN, draws + [None] * 95, early_stop=True) == "undecided"
+        assert audited(COIN, draws, early_stop=True) == "within"
+        assert audited(COIN, draws + [None] * 95, early_stop=True) == "undecided"
