@@ -64,7 +64,7 @@ def leaning(rng):
 
 
 def repeating(repeats: float, draws: int, rng):
-    off = abs(repeats - 0.5)
+    off = abs(repeats - 0.5) * (draws - 1) / draws  # the first draw has none to repeat
     truths = {"outcomes": 0, "quarter": 0, "previous": off, "earlier": off}
     return held(audit(COIN, chain(repeats, draws, rng)), truths)
 

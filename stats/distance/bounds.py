@@ -21,6 +21,7 @@ MOST_ENUMERATED = 10  # outcomes, all of whose sets are checked one by one
 _GRID = 257
 _RARE = 0.25
 _VAST = 1e290
+_STREAKS_TAIL = 0.01  # a fair source's interval is widened for streaks this often
 
 
 def lower_bound(hits: ArrayLike, trials: ArrayLike, tail: ArrayLike) -> Array:
@@ -152,9 +153,32 @@ def independent_counts(table: Array, target: Array, tail: float) -> Array:
     return np.asarray(counts / design_effect(table, chosen, tail))
 
 
-def counts_of(view: View, stream: Stream, tail: float) -> tuple[Array, Array]:
-    """A view's `independent_counts`, and its target, in the bins that any draw could fall in."""
-    effect, used = 1.0, (view.expected > 0) | (view.observed > 0)
+def streak_effect(view: View, stream: Stream) -> float:
+    """The design effect of one-draw replies that follow the one before, if they are seen to.
+
+    It is that of a Markov chain, (1 + r) / (1 - r), where r is the correlation between successive
+    draws of being in a bin that is over its target.
+    """
+    followers = stream.after(1)
+    if stream.many_per_reply or not len(followers):
+        return 1.0
+    in_excess = view.observed > view.expected
+    excess: Array = in_excess[view.bins] - view.chance_of(in_excess)
+    excess -= excess.mean()
+    if excess.var() < 1e-12:
+        return 1.0
+    correlation = float((excess[followers] * excess[followers - 1]).mean() / excess.var())
+    if correlation * len(followers) ** 0.5 < -special.ndtri(_STREAKS_TAIL):
+        return 1.0
+    return (1 + correlation) / max(1 - correlation, 4 / len(stream))
+
+
+def counts_of(view: View, stream: Stream, tail: float, effect: float = 1.0) -> tuple[Array, Array]:
+    """A view's `independent_counts`, and its target, in the bins that any draw could fall in.
+
+    `effect` is the design effect of one-draw replies. That of longer ones is estimated here.
+    """
+    used = (view.expected > 0) | (view.observed > 0)
     if stream.many_per_reply:
         chosen = view.observed > view.expected
         chosen[view.observed.argmax()] |= not chosen.any()
@@ -165,13 +189,15 @@ def counts_of(view: View, stream: Stream, tail: float) -> tuple[Array, Array]:
     return view.observed[used] / effect, view.expected[used] / len(stream)
 
 
-def greatest_of(view: View, stream: Stream, tail: float, lost: float = 0) -> float:
+def greatest_of(
+    view: View, stream: Stream, tail: float, lost: float = 0, effect: float = 1.0
+) -> float:
     """A view's `greatest_distance`.
 
     Where one class is nearly certain, a set of bins can hold it in some groups and not in others.
     Its count then varies only as much as that of the rare classes, which gives a tighter bound.
     """
-    counts, target = counts_of(view, stream, tail)
+    counts, target = counts_of(view, stream, tail, effect)
     effective_share = counts.sum() / len(stream)
     bound = greatest_distance(counts, target, tail, lost * effective_share)
     rare = np.mean(view.codes != view.chances.argmax(axis=-1))
@@ -181,10 +207,11 @@ def greatest_of(view: View, stream: Stream, tail: float, lost: float = 0) -> flo
     return float(min(bound, view.distance + margin + lost / (lost + len(stream))))
 
 
-def of_view(view: View, stream: Stream) -> Distance:
-    """A view's distance, with its 95% interval."""
-    low = least_distance(*counts_of(view, stream, TAIL), TAIL / view.comparisons)
-    high = greatest_of(view, stream, TAIL)
+def of_view(view: View, stream: Stream, ordered: bool) -> Distance:
+    """A view's distance, with its 95% interval. That of the outcomes allows for streaks."""
+    effect = streak_effect(view, stream) if ordered and view.is_outcomes else 1.0
+    low = least_distance(*counts_of(view, stream, TAIL, effect), TAIL / view.comparisons)
+    high = greatest_of(view, stream, TAIL, effect=effect)
     return Distance(round(view.distance, 12), round(low, 12), round(high, 12), view.over)
 
 

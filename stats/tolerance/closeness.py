@@ -42,7 +42,7 @@ def with_distance(audit: Audit, draws: EquivalenceTest, rejected: Sequence[Test]
     faults = [Fault(test, list(test.views()) if test.views else []) for test in specific]
     fault_views = [view for fault in faults for view in fault.views]
     views = [*draws.views.required, *fault_views]
-    distances = {view: bounds.of_view(view, draws.stream) for view in views}
+    distances = {view: bounds.of_view(view, draws.stream, draws.rules.ordered) for view in views}
 
     decision = None
     if draws.rules.tolerance is not None:
@@ -205,7 +205,7 @@ def _reason_undecided(draws: EquivalenceTest, view: View) -> Note:
             return kind(needed=least, clusters=clusters)
     if len(stream) + layout.lost.sum() < needed:
         return Undecided.TOO_SMALL(needed=needed)
-    return Undecided.TOO_NEAR(size=bounds.of_view(view, stream))
+    return Undecided.TOO_NEAR(size=bounds.of_view(view, stream, draws.rules.ordered))
 
 
 def _context_groups(draws: EquivalenceTest) -> tuple[int, ...]:

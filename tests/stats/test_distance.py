@@ -34,6 +34,13 @@ def test_a_coins_distance_is_its_exact_interval_less_a_half():
     assert (result.tolerance, result.tolerance_verdict) == (None, None)
 
 
+def test_streaks_widen_the_interval_of_the_outcomes_as_for_a_markov_chain():
+    sides = np.cumsum(np.random.default_rng(0).random(2000) > 0.8) % 2
+    found = audit(COIN, np.array(COIN.options)[sides]).by_view["outcomes"]
+    # A correlation of 0.6 makes the variance 1.6 / 0.4 times a binomial's.
+    assert found.high - found.value == pytest.approx(1.96 * (4 * 0.25 / 2000) ** 0.5, rel=0.1)
+
+
 def test_the_upper_bound_is_the_worst_over_every_set():
     space, counts = Options("abcd".replace("", " ").split(), (1, 2, 3, 4)), [20, 10, 45, 25]
     sets = [list(chosen) for size in (1, 2, 3) for chosen in combinations(range(4), size)]
