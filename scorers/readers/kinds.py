@@ -25,7 +25,7 @@ def _bins(space: Bins) -> Reader:
 
 @reader_for.register
 def _per_call(space: PerCall) -> Reader:
-    return reader_for(space.loosely)
+    return reader_for(space.reading_space)
 
 
 @reader_for.register

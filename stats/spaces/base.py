@@ -171,7 +171,7 @@ class Space(Written, ABC):
         return self
 
     @property
-    def loosely(self) -> "Space":
+    def reading_space(self) -> "Space":
         """The space to parse replies with when the call's own target is unknown."""
         return self
 

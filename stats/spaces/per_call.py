@@ -33,7 +33,7 @@ class PerCall(TargetedSpace):
     """Each call has a target of its own, and its draw is audited against that one.
 
     The tests see a draw as its place among its call's outcomes, with each place's chance. A
-    subclass says where the targets come from, and has a `loosely` that is a fixed space.
+    subclass says where the targets come from, and has a `reading_space` that is a fixed space.
     """
 
     separator = ", "
@@ -59,17 +59,17 @@ class PerCall(TargetedSpace):
         return None
 
     def contains(self, draw: object) -> bool:
-        return self.loosely.contains(draw)
+        return self.reading_space.contains(draw)
 
     def as_draw(self, value: object) -> object:
-        return self.loosely.as_draw(value)
+        return self.reading_space.as_draw(value)
 
     def write_one(self, draw: Any) -> str:
-        return self.loosely.write_one(draw)
+        return self.reading_space.write_one(draw)
 
     def sample(self, rng: np.random.Generator, count: int) -> list[Draw]:
         """Draws of the right form. Only a call's own target can give fair ones."""
-        return self.loosely.sample(rng, count)
+        return self.reading_space.sample(rng, count)
 
     def wording(self) -> dict[str, str]:
         draw = f"a draw from the call's own target, going by {' and '.join(self.variables)}"
@@ -241,7 +241,7 @@ class ByFunction(PerCall):
         return tuple(self._used)
 
     @property
-    def loosely(self) -> Space:
+    def reading_space(self) -> Space:
         return Options()
 
     def at(self, context: Any) -> Target:
@@ -306,7 +306,7 @@ class Given(PerCall):
         return (self.given,)
 
     @property
-    def loosely(self) -> Options:
+    def reading_space(self) -> Options:
         return self.targets[0]
 
     @property
@@ -316,7 +316,7 @@ class Given(PerCall):
     @property
     def comparison_space(self) -> Options:
         """Beside a sample, the field that sets the odds is a context like any other field."""
-        return self.loosely
+        return self.reading_space
 
     def common_target(self, targets: Sequence[Any]) -> None:
         """Each value of the other field keeps its own group, even where their odds are equal."""
@@ -335,7 +335,7 @@ class Given(PerCall):
 
     def wording(self) -> dict[str, str]:
         each = (f"if {self.given} is {value}, {t.wording()['draw']}" for value, t in self._cases())
-        return self.loosely.wording() | {"draw": "; ".join(each)}
+        return self.reading_space.wording() | {"draw": "; ".join(each)}
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"targets": [target.to_json() for target in self.targets]}

@@ -78,7 +78,7 @@ class Records(Space):
 
     def _target(self, field: Given, draw: Any) -> Options:
         """A field's target, from the draw of the field that it depends on."""
-        parent = self.spaces[self.names.index(field.given)].loosely
+        parent = self.spaces[self.names.index(field.given)].reading_space
         assert isinstance(parent, Options)
         return field.targets[parent.place(draw)]
 
@@ -127,7 +127,8 @@ class Records(Space):
 
         def of_field(reading: Reading) -> Reading:
             items = [
-                read(space.loosely, i[place]) if isinstance(i, tuple) else i for i in reading.items
+                read(space.reading_space, i[place]) if isinstance(i, tuple) else i
+                for i in reading.items
             ]
             others = [self._texts(i) if isinstance(i, tuple) else {} for i in reading.items]
             for record, name in product(others, family):
@@ -138,7 +139,7 @@ class Records(Space):
             """A value whose record lacks the field that sets its odds has no target."""
             assert isinstance(space, Given)
             pairs = [
-                (item if isinstance(item, Unusable) else parent, space.loosely)
+                (item if isinstance(item, Unusable) else parent, space.reading_space)
                 if isinstance(parent, Unusable)
                 else (item, self._target(space, parent))
                 for item, parent in zip(reading.items, parents.items, strict=True)
@@ -187,7 +188,7 @@ def _weighted(params: Mapping[str, Any], earlier: Mapping[str, Space]) -> Space:
         if isinstance(weights, Mapping):
             raise ValueError("weights must be a list; for a list by another field, add given")
         return target(weights)
-    parent = earlier[name].loosely if name in earlier else None
+    parent = earlier[name].reading_space if name in earlier else None
     if not isinstance(parent, Options):
         raise ValueError(f"given must name an earlier field with options or bins, not {name!r}")
     rows = (

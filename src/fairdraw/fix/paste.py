@@ -184,13 +184,13 @@ def _constant(space: Space, classes: set[str]) -> str:
 
 
 def _field(records: Records, space: Space, classes: set[str]) -> str:
-    if not isinstance(fixed := space.loosely, Options):
+    if not isinstance(fixed := space.reading_space, Options):
         return _constant(space, classes)
     field: dict[str, object] = {"options": list(fixed.options), "weights": _weights(fixed)}
     if isinstance(fixed, Bins):
         field = {"bins": list(fixed.bins), "weights": _weights(fixed)}
     if isinstance(space, Given) and isinstance(
-        parent := records.parts[space.given].loosely, Options
+        parent := records.parts[space.given].reading_space, Options
     ):
         rows = dict(zip(parent.keys, map(_weights, space.targets), strict=True))
         field |= {"given": space.given, "weights": rows}
@@ -222,7 +222,7 @@ def _of_context(space: Templated, contexts: Contexts, classes: set[str]) -> Iter
         ends = (f"{name}=int({text(value)})" for name, value in params.items())
         yield f"return Integers({', '.join(ends)})"
         return
-    usual = space.loosely.options if isinstance(space.loosely, Options) else ()
+    usual = space.reading_space.options if isinstance(space.reading_space, Options) else ()
     yield f"options = {entries(params.get('options') or list(usual), 'str')}"
     if "p" in params:
         yield f"p = {number(params['p'])}"

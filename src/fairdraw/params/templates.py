@@ -51,7 +51,7 @@ class Templated(PerCall):
         # Lists are split before they are filled in, so that a value may hold commas.
         split = {k: words(k, v) if k in _LISTS else str(v) for k, v in self.params.items()}
         self._settle(params=split)
-        self.loosely  # noqa: B018 - the fixed parameters are checked at once
+        self.reading_space  # noqa: B018 - the fixed parameters are checked at once
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
@@ -59,11 +59,11 @@ class Templated(PerCall):
 
     @cached_property
     def fixed_outcomes(self) -> bool:
-        """Whether only the odds differ, so that `loosely` reads every reply exactly."""
+        """Whether only the odds differ, so that `reading_space` reads every reply exactly."""
         return self.task != "integers" and not names_in(self.params.get("options"))
 
     @cached_property
-    def loosely(self) -> Space:
+    def reading_space(self) -> Space:
         if self.task == "integers":
             return Integers(-_WIDEST, _WIDEST)
         if not self.fixed_outcomes:
@@ -72,11 +72,13 @@ class Templated(PerCall):
 
     def at(self, context: Any) -> Target:
         if self.fixed_outcomes:
-            assert isinstance(self.loosely, Options)
+            assert isinstance(self.reading_space, Options)
             if self.task == "coin_flip":
-                return self.loosely.reweighted(coin_weights(_filled(self.params["p"], context)))
+                return self.reading_space.reweighted(
+                    coin_weights(_filled(self.params["p"], context))
+                )
             weights = _entries("weights", self.params["weights"], context)
-            return self.loosely.reweighted([number("weights", weight) for weight in weights])
+            return self.reading_space.reweighted([number("weights", weight) for weight in weights])
         params: dict[str, Any] = {
             key: _entries(key, value, context) if key in _LISTS else _filled(value, context)
             for key, value in self.params.items()

@@ -176,7 +176,9 @@ def _would_leak(space: Space, answers: Sequence[Any], given: Mapping[str, Sequen
     """Whether answers from this space are secrets, or repeat their calls' contexts."""
     if isinstance(space, Passwords | Uuids):
         return True
-    if isinstance(space.loosely, Options) or not given:  # the options are in the parameters anyway
+    if (
+        isinstance(space.reading_space, Options) or not given
+    ):  # the options are in the parameters anyway
         return False
     free, echoes = isinstance(space, OpenEnded), 0
     for answer, *values in zip(answers, *given.values(), strict=True):

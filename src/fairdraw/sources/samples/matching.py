@@ -115,7 +115,9 @@ def readings_of(saved: SavedCell, space: Space, ours: Sequence[Reading]) -> Sequ
     columns = {name: list(map(unmasked, column)) for name, column in saved.contexts.items()}
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     draws, readings = list(map(unmasked, saved.draws or ())), []
-    target: Callable[[Any], Space] = space.loosely.at if isinstance(space, Given) else space.at
+    target: Callable[[Any], Space] = (
+        space.reading_space.at if isinstance(space, Given) else space.at
+    )
     with as_input_error("the sample"):
         for start, end in pairwise(accumulate(saved.lengths or [1] * len(draws), initial=0)):
             if saved.targets:

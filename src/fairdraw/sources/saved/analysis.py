@@ -130,7 +130,9 @@ def analyze_files(
     plain: dict[str, str] = {}
     singly = query.across or all(question.spec.per_reply == 1 for question in questions.values())
     if singly and not general.spec.pattern:
-        spaces = list(dict.fromkeys(question.spec.space.loosely for question in questions.values()))
+        spaces = list(
+            dict.fromkeys(question.spec.space.reading_space for question in questions.values())
+        )
         plain = plain_numbers((cell for row in rows for cell in row.cells), spaces, notes)
     count_given = query.counts or "per_reply" in params
     known: dict[Row, Reading] = {}

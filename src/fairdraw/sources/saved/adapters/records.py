@@ -51,7 +51,7 @@ def _replies(rows: Sequence[FoundRow], space: Records, notes: Notes) -> list[str
                 f"no row has the field {name}; the rows have {known[:300]}. Check the fields in "
                 "-T file or, if one column holds the replies, name it with --column"
             )
-        plain = plain_numbers(cells, [space.spaces[index].loosely], notes)
+        plain = plain_numbers(cells, [space.spaces[index].reading_space], notes)
         columns.append([plain.get(cell, cell) for cell in cells])
     return [
         json.dumps(dict(zip(space.names, row, strict=True))) for row in zip(*columns, strict=True)

@@ -34,7 +34,7 @@ def count_draws(spec: Spec, text: str) -> int:
 def is_only_draws(spec: Spec, text: str) -> bool:
     """Whether a would-be column name is nothing but draws, as `7` is and `trial 7` is not."""
     # Any word could be a free answer, and "A" may head a question's first option.
-    return not isinstance(spec.space.loosely, OpenEnded | Quiz) and _is_all_draws(spec, text)
+    return not isinstance(spec.space.reading_space, OpenEnded | Quiz) and _is_all_draws(spec, text)
 
 
 def _is_all_draws(spec: Spec, text: str) -> bool:
