@@ -24,16 +24,29 @@ _ONE_PROMPT = ("one_shot", "few_shot", "conversation")  # nothing random enters 
 
 
 def independent(epochs: Sequence[Epoch]) -> list[Epoch]:
-    """The epochs without those that replay another run's, drawn with the same seed.
+    """The epochs without those that replay others, since they were drawn from the same seed."""
+    seeded = [epoch for epoch in epochs if _seed_is_known(epoch)]
+    unseeded = [epoch for epoch in epochs if not _seed_is_known(epoch)]
+    return [*_without_replayed_seeds(seeded), *_without_replayed_loads(unseeded)]
+
+
+def _is_of_function(epoch: Epoch) -> bool:
+    return epoch.setup.in_process and epoch.setup.load_id is not None
+
+
+def _seed_is_known(epoch: Epoch) -> bool:
+    """Whether the run had a seed of the user's. A function may have its own in any case."""
+    return epoch.setup.seed is not None and not _is_of_function(epoch)
+
+
+def _without_replayed_seeds(epochs: Sequence[Epoch]) -> list[Epoch]:
+    """The epochs without those that another run drew with the same seed.
 
     If the server ignored the seed, the runs agree only by chance, and all are kept.
     """
-    if any(epoch.setup.load_id for epoch in epochs):
-        return _without_replayed_loads(epochs)
     twins: dict[object, list[Epoch]] = defaultdict(list)
     for epoch in epochs:
-        seed = epoch.setup.seed
-        twins[epoch if seed is None else (seed, epoch.number)].append(epoch)
+        twins[epoch.setup.seed, epoch.number].append(epoch)
     pairs: dict[tuple[str, str], list[tuple[Reading, Reading]]] = defaultdict(list)
     for group in twins.values():
         for a, b in combinations(group, 2):
@@ -44,22 +57,45 @@ def independent(epochs: Sequence[Epoch]) -> list[Epoch]:
 
 
 def _without_replayed_loads(epochs: Sequence[Epoch]) -> list[Epoch]:
-    """The epochs of a user's function, without those that replay an earlier load of its file.
+    """The epochs without those that replay an earlier load of the model.
 
-    A file may seed itself, so each load is compared with the others from its own first epoch on.
-    No seed is known, so only agreement far beyond chance counts.
+    A user's file may seed itself, and a server such as vLLM starts from the same seed each time. So
+    each load is compared with the others in the order in which it sent its epochs. No seed is
+    known, so only agreement far beyond chance counts.
     """
     loads: dict[object, list[Epoch]] = defaultdict(list)
     for epoch in epochs:
         loads[epoch.run, epoch.setup.load_id].append(epoch)
+    for load in loads.values():
+        load.sort(key=lambda epoch: epoch.setup.place_in_load)
     replays: set[Epoch] = set()
     for earlier, later in combinations(loads.values(), 2):
         twins = list(zip(earlier, later, strict=False))
-        pairs = [pair for a, b in twins for pair in zip(a.readings, b.readings, strict=False)]
-        items = [pair for a, b in pairs for pair in zip(a.items, b.items, strict=False)]
-        if items and _chance_of_agreeing(items) <= _CERTAIN:
+        pairs = [
+            pair
+            for a, b in twins
+            for pair in zip(_exchangeable_units(a), _exchangeable_units(b), strict=False)
+        ]
+        if pairs and _chance_of_agreeing(pairs) <= _CERTAIN:
             replays.update(replay for _, replay in twins)
     return [epoch for epoch in epochs if epoch not in replays]
+
+
+def _exchangeable_units(epoch: Epoch) -> list[object]:
+    """What an epoch drew, in pieces that two independent loads would match only by chance.
+
+    For a function these are its draws. A model's lists follow habits of their own, place by place,
+    so for it they are whole chats. A chat with a context may follow that, and is left out.
+    """
+    if _is_of_function(epoch):
+        return [item for reading in epoch.readings for item in reading.items]
+    chats: list[list[Reading]] = []
+    for reading in epoch.readings:
+        if reading.same_chat and chats:
+            chats[-1].append(reading)
+        else:
+            chats.append([reading])
+    return [tuple(turn.items for turn in chat) for chat in chats if not chat[0].context]
 
 
 def _replayed(pairs: Sequence[tuple[Reading, Reading]]) -> bool:

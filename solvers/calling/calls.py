@@ -142,7 +142,11 @@ async def _send(model: Model, request: Request, seed: int | None, choices: int) 
         output = await _generate(model, request, settings | seeded)
     events = (event for event in transcript().events[start:] if isinstance(event, ModelEvent))
     event = next((event for event in events if _same_output(event.output, output)), None)
-    return completions_in(model, output, event, settings["max_tokens"])[:choices]
+    completions = completions_in(model, output, event, settings["max_tokens"])[:choices]
+    response = completions[0].response
+    if response and seeded["seed"] is None and state_of(model).cache.rejects(*response):
+        raise TransientError("a cache answered, and not the model", None, wait=0)
+    return completions
 
 
 def _same_output(logged: ModelOutput, output: ModelOutput) -> bool:

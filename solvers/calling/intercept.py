@@ -2,7 +2,8 @@
 
 We replace the `generate` method of the provider object of each model that we call. Inspect has no
 public way to see a call's merged settings, to unset one that the task set, or to change an error
-before it is logged and printed.
+before it is logged and printed. Where it would mark every tool strict, we replace its
+`tools_to_openai` too.
 """
 
 from collections.abc import Awaitable, Callable
@@ -10,10 +11,18 @@ from typing import Any
 from weakref import WeakSet
 
 from inspect_ai.model import GenerateConfig, Model, ModelAPI
+from inspect_ai.tool import ToolInfo
 
 from fairdraw.solvers.calling.engines import ENGINES, prepare_hf, prepare_vllm_start
 from fairdraw.solvers.calling.leaks import redact_batch_messages, redact_error, redact_result
-from fairdraw.solvers.calling.providers import is_batched, is_hf, neutral_settings, provider_of
+from fairdraw.solvers.calling.order import note_request
+from fairdraw.solvers.calling.providers import (
+    is_batched,
+    is_hf,
+    neutral_settings,
+    provider_of,
+    sets_strict_unasked,
+)
 from fairdraw.solvers.calling.request import current_request
 
 _INTERCEPTED = WeakSet[ModelAPI]()
@@ -28,6 +37,8 @@ def intercept(model: Model) -> None:
         prepare_hf(model)
     if is_batched(model):
         redact_batch_messages(model)
+    if sets_strict_unasked(str(model), model.model_args):
+        _send_strict_as_written(api)
     send, given_flags = api.generate, dict(getattr(api, "server_args", {}))
     is_vllm = ENGINES.get(str(model).partition("/")[0]) == "vllm"
 
@@ -38,6 +49,25 @@ def intercept(model: Model) -> None:
 
     vars(api)["generate"] = generate
     _INTERCEPTED.add(api)
+
+
+def _send_strict_as_written(api: Any) -> None:
+    """Have the provider send each of our tools with the `strict` that the user gave it, or none."""
+    convert = api.tools_to_openai
+
+    def tools_to_openai(tools: list[ToolInfo]) -> list[dict[str, Any]]:
+        converted: list[dict[str, Any]] = convert(tools)
+        request = current_request.get()
+        if request is None:  # another solver is calling the same model
+            return converted
+        written = {tool.name: tool.strict for tool in request.spec.tools}
+        for function in (tool["function"] for tool in converted):
+            function["strict"] = written.get(function["name"])
+            if function["strict"] is None:
+                del function["strict"]
+        return converted
+
+    api.tools_to_openai = tools_to_openai
 
 
 async def _generate(
@@ -55,6 +85,7 @@ async def _generate(
             config = config.model_copy(update={"temperature": 1.0, "top_k": 1})
         if provider_of(model).takes_max_retries and "max_retries" not in model.model_args:
             model.api.client.max_retries = 0  # type: ignore[attr-defined]  # we do the retrying
+    note_request()
     try:
         result = await send(config=config, **call)
     except Exception as error:

@@ -17,6 +17,11 @@ _REASONING_NAME = re.compile(
     r"\bo[1-9]\b|gpt-[5-9]|gpt-oss|gemini-(2\.5|[3-9])|\br1\b|reason|think"
     r"|claude-([a-z]+-)?([5-9]|[1-9]\d)\b"
 )
+# Inspect marks every tool strict for these. It does for hf-inference-providers too, which needs it.
+_STRICT_TOOLS = re.compile(
+    "(cloudflare|deepseek|fireworks|litellm-proxy|llama-cpp-python|moonshot|ollama|openai-api"
+    "|openrouter|perplexity|sambanova|sglang|together|vllm)/"
+)
 _THINKS_IF_ASKED = re.compile(r"claude-([a-z]+-)?[34]\b")
 
 
@@ -216,6 +221,14 @@ def _vllm_replays(model: Model) -> bool:
     started_unseeded = model.model_args.get("lazy_init") is False and "seed" not in flags
     copies_share_seed = int(flags.get("data_parallel_size", 1)) > 1
     return started_unseeded or copies_share_seed
+
+
+def sets_strict_unasked(model: str, arguments: Mapping[str, Any]) -> bool:
+    """Whether Inspect would mark each tool `strict` for `provider/name`, though nobody asked it to.
+
+    A server may then constrain its decoding, or refuse a tool that has optional parameters.
+    """
+    return _STRICT_TOOLS.match(model) is not None and "strict_tools" not in arguments
 
 
 def is_batched(model: Model) -> bool:

@@ -7,8 +7,14 @@ from typing import Any
 from inspect_ai.event import ModelEvent
 from inspect_ai.model import Model
 
-from fairdraw.formats.eval_log import ARGUMENT, EFFORT, AgentTool, Setup, digest
-from fairdraw.solvers.calling.providers import Provider, provider_named, provider_of
+from fairdraw.formats.eval_log import ARGUMENT, EFFORT, AgentTool, Setup, Spec, digest
+from fairdraw.solvers.calling.providers import (
+    Provider,
+    provider_named,
+    provider_of,
+    sets_strict_unasked,
+)
+from fairdraw.solvers.calling.seeds import needs_own_seeds
 from fairdraw.solvers.calling.state import state_of
 
 _NUMBERS = ("temperature", "top_p", "top_k", "frequency_penalty", "presence_penalty")
@@ -70,7 +76,7 @@ def observed_setup(model: Model, event: ModelEvent, seed: int | None) -> Setup:
     """
     provider, config = provider_of(model), event.config
     settings = _generation_settings(event)
-    fixed_seed = config.seed if seed is None and not provider.replays_unseeded else seed
+    fixed_seed = config.seed if seed is None and not needs_own_seeds(model) else seed
     asked = dict(settings)
     if fixed_seed is not None:
         asked.setdefault("seed", fixed_seed)
@@ -130,22 +136,30 @@ def _generation_settings(event: ModelEvent) -> dict[str, Any]:
     return _loggable(_without_unrecorded(asked))
 
 
-def defaults_not_sent(model: str, logprobs: bool, setups: Sequence[Setup]) -> tuple[str, ...]:
-    """The settings that we choose for `provider/name`, but that these setups were drawn without.
+def tool_settings(
+    model: str, arguments: Mapping[str, Any], protocol: str, spec: Spec
+) -> dict[str, Any]:
+    """The setting that records a tool's being sent without the `strict` that Inspect would add."""
+    has_lax_tool = protocol == "tool" or any(not tool.strict for tool in spec.tools)
+    return {"strict_tools": False} if has_lax_tool and sets_strict_unasked(model, arguments) else {}
 
-    `logprobs` says that the protocol reads the model's probabilities.
-    """
+
+def defaults_not_sent(
+    model: str, arguments: Mapping[str, Any], protocol: str, spec: Spec, setups: Sequence[Setup]
+) -> set[str]:
+    """The settings that we choose for `provider/name`, but that these setups were drawn without."""
     if not setups:
-        return ()
+        return set()
     provider = provider_named(model)
-    defaults = _without_unrecorded({**provider.defaults_for(logprobs), **provider.extra_body})
+    sampling = {**provider.defaults_for(logprobs=protocol == "logprobs"), **provider.extra_body}
+    defaults = _without_unrecorded(sampling) | tool_settings(model, arguments, protocol, spec)
     applied = {name for setup in setups for name in setup.settings}
     dropped = {name for setup in setups for name in setup.dropped}
     lacking = defaults.keys() - applied - dropped
     inherited = applied.intersection(_HF_NEUTRAL) - defaults.keys()
     if model.startswith("hf/") and inherited and "generation_config" not in applied:
         lacking.add("generation_config")
-    return tuple(sorted(lacking))
+    return lacking
 
 
 def _without_unrecorded(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What we have learned of a model from calling it."""
 
+import secrets
 import time
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from weakref import WeakKeyDictionary
 import anyio
 from inspect_ai.model import Model
 
+from fairdraw.solvers.calling.caches import CacheWatch
 from fairdraw.solvers.calling.providers import is_batched, known_to_reason, provider_of
 from fairdraw.solvers.calling.uncollected import WaitingRequests
 
@@ -37,6 +39,8 @@ class ModelState:
         allowance: The most tokens that its server allows a request, if it has said.
         lost_batch: Why no more batches are sent: one ended early, or its results never came.
         batch_error: The latest error of a batched request.
+        load_id: Tells this load's replies from those of another, between which a server may have
+            been restarted.
     """
 
     reasons: bool
@@ -53,6 +57,8 @@ class ModelState:
     lost_batch: str | None = None
     batch_error: BaseException | None = None
     batched: WaitingRequests = field(default_factory=WaitingRequests)
+    cache: CacheWatch = field(default_factory=CacheWatch)
+    load_id: str = field(default_factory=lambda: secrets.token_hex(4))
     failures: int = 0
     last_failure: tuple[float, str] = (0.0, "")
     first_call: anyio.Lock = field(default_factory=anyio.Lock)

@@ -7,6 +7,9 @@ from typing import Protocol, runtime_checkable
 from inspect_ai.model import Model
 from inspect_ai.solver import TaskState
 
+from fairdraw.solvers.calling.providers import provider_of
+from fairdraw.solvers.calling.state import state_of
+
 
 @runtime_checkable
 class Restartable(Protocol):
@@ -36,4 +39,7 @@ class ResumeWatch:
 
 
 def load_id_of(model: Model) -> str | None:
-    return model.api.load_id if isinstance(model.api, Restartable) else None
+    """What tells this load's replies from another's, for a function or a server that may replay."""
+    if isinstance(model.api, Restartable):
+        return model.api.load_id
+    return None if provider_of(model).in_process else state_of(model).load_id

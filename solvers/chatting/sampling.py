@@ -18,9 +18,10 @@ from fairdraw.scorers.cautions import cautions
 from fairdraw.solvers.calling.choices import shared_replies
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.calling.errors import CallError
+from fairdraw.solvers.calling.order import watch_sample
 from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.calling.schemas import check_schemas
-from fairdraw.solvers.calling.settings import observed_setup, strictness_cautions
+from fairdraw.solvers.calling.settings import observed_setup, strictness_cautions, tool_settings
 from fairdraw.solvers.chatting.chat import Chat
 from fairdraw.solvers.chatting.opening import context_for, fingerprint, new_chat, opening_request
 from fairdraw.solvers.chatting.protocol import PLANNED, Protocol
@@ -41,6 +42,7 @@ def solve_with(protocol: Protocol) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         spec, model = Spec.of(state.metadata, state.sample_id), get_model()
         resume_watch.begin(model, state)
+        first_request = watch_sample()
         if spec.pattern:  # no more is paid for replies that can't be read
             user_pattern(spec.pattern).check_not_slow()
         protocol.check(spec)
@@ -64,7 +66,7 @@ def solve_with(protocol: Protocol) -> Solver:
             try:
                 await _run_chats(protocol, chats)
             finally:  # a time limit cancels the solver, and Inspect then scores what is there
-                _store(state, protocol, chats, request, prompt_hash)
+                _store(state, protocol, chats, request, prompt_hash, first_request.place)
             if any(chat.replies for chat in chats):
                 if reader and not spec.pattern:
                     await add_second_readings(state, spec, reader)
@@ -75,7 +77,12 @@ def solve_with(protocol: Protocol) -> Solver:
 
 
 def _store(
-    state: TaskState, protocol: Protocol, chats: Sequence[Chat], opening: Request, prompt_hash: str
+    state: TaskState,
+    protocol: Protocol,
+    chats: Sequence[Chat],
+    opening: Request,
+    prompt_hash: str,
+    place_in_load: int,
 ) -> None:
     """Store the replies, those before a failure too: they are paid for, and they are draws."""
     answered = [chat for chat in chats if chat.replies]
@@ -83,7 +90,7 @@ def _store(
         return
     first = answered[0]
     stored = StoredSample(
-        setup=_setup(protocol, first, prompt_hash, len(chats)),
+        setup=_setup(protocol, first, prompt_hash, len(chats), place_in_load),
         prompt=next((m.text for m in reversed(opening.messages) if m.role == "user"), ""),
         replies=[reply for chat in answered for reply in chat.replies],
         failed=sum(not chat.finished for chat in chats),
@@ -127,7 +134,9 @@ async def _run_chats(protocol: Protocol, chats: Sequence[Chat]) -> None:
         raise errors.exceptions[0] from None
 
 
-def _setup(protocol: Protocol, chat: Chat, prompt_hash: str, pack: int) -> Setup:
+def _setup(
+    protocol: Protocol, chat: Chat, prompt_hash: str, pack: int, place_in_load: int
+) -> Setup:
     """Record how the chat was really asked, and warn of settings that could skew its draws."""
     calls = [event for event in transcript().events if isinstance(event, ModelEvent)]
     calls = [event for event in calls if not event.error]
@@ -136,7 +145,9 @@ def _setup(protocol: Protocol, chat: Chat, prompt_hash: str, pack: int) -> Setup
     known = (event.call and event.call.request) or sent.in_process
     strictness = strictness_cautions(chat.spec.tools, event) if known else ()
     options = {name: False if name in sent.dropped else v for name, v in asdict(protocol).items()}
+    options |= tool_settings(str(chat.model), chat.model.model_args, protocol.name, chat.spec)
     read_out = chat.replies[0].first_tokens is not None  # those are asked for at temperature 1
+    load_id = load_id_of(chat.model)
     setup = sent.model_copy(
         update={
             "protocol": protocol.name,
@@ -145,7 +156,8 @@ def _setup(protocol: Protocol, chat: Chat, prompt_hash: str, pack: int) -> Setup
             "seed": protocol.seed(sent.seed),
             "cautions": (*sent.cautions, *strictness),
             "raw_logprobs": sent.raw_logprobs or (read_out and "temperature" in sent.settings),
-            "load_id": load_id_of(chat.model),
+            "load_id": load_id,
+            "place_in_load": place_in_load if load_id else 0,
             "pack": pack if pack < chat.spec.pack else None,
         }
     )

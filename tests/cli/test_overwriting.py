@@ -62,6 +62,26 @@ def test_a_file_of_the_users_with_one_of_our_names_is_not_overwritten(refused):
     refused(f"{RUN} --log-dir .", "logs.json")
 
 
+def test_a_file_that_a_prompt_file_or_a_study_names_is_not_overwritten(fairdraw, refused):
+    write_flips("flips.csv")
+    fairdraw("analyze coin_flip flips.csv --out out")
+    Path("asking").mkdir()
+    Path("asking/mine.yaml").write_text("- {prompt: 'Not {draw}?', vars: ../out/draws.csv}")
+    for name, file in (("prompts", "asking/mine.yaml"), ("table", "out/results.csv")):
+        Path(f"{name}.yaml").write_text(f"tasks: [{{task: coin_flip, params: {{file: {file}}}}}]")
+    for command, file in [
+        ("run coin_flip -T file=asking/mine.yaml", "draws.csv"),
+        ("fix coin_flip -T file=asking/mine.yaml", "draws.csv"),
+        ("run prompts.yaml", "draws.csv"),
+        ("run table.yaml", "results.csv"),
+    ]:
+        line = f"{command} --model openai/gpt-4o-mini"
+        refused(
+            f"{line} --out out", f"would overwrite {Path('out', file)}, which this command reads"
+        )
+    assert fairdraw("run prompts.yaml --out other --dry-run").exit_code == 0
+
+
 def test_an_input_is_not_overwritten_however_it_is_spelled(fairdraw, refused):
     write_flips("draws.csv")
     refused("analyze coin_flip draws.csv --out .", "which this command reads")

@@ -137,7 +137,7 @@ def test_an_open_model_starts_a_new_cell_only_if_its_default_settings_changed(
     run = fairdraw(line)
     assert run.stderr.startswith(
         "sglang/changed, coin_flip, one_shot, temperature 1 starts a new cell, since the draws in "
-        "logs were made with the model's own min_p and top_k and top_p.\n"
+        "logs were made with an earlier default for min_p, top_k, top_p.\n"
     )
     assert [result["draws"] for result in run.json["results"]] == [6, 6]
     assert Counter(body["model"] for body in server.requests) == {"changed": 6, "same": 2}

@@ -23,19 +23,58 @@ def said(result, words):
     return any(words in warning for warning in result.audit.warnings)
 
 
-def test_a_cache_leaves_both_verdicts_open_and_a_seed_gets_past_it(server, fairdraw):
+def behind_cache(server, key):
+    """Answer with a fair coin, but give every request with the same `key` the same response."""
     cache, fair = {}, coin()
-    server.script = lambda body: cache.setdefault(
-        json.dumps(body), Say(fair(body), id=f"chatcmpl-{len(cache)}")
-    )
-    server.honours_n = False
-    line = f"{RUN} -T draws=30 -T pack=30 -T tolerance=0.05"
-    run = fairdraw(f"{line} --fail-on-bias")
+
+    def script(body):
+        with server.lock:
+            return cache.setdefault(key(body), Say(fair(body), id=f"chatcmpl-{len(cache)}"))
+
+    server.script, server.honours_n = script, False
+    return cache
+
+
+def test_a_run_gets_past_a_cache_with_no_flag(server, fairdraw):
+    cache = behind_cache(server, json.dumps)
+    [result] = fairdraw(f"{RUN} -T draws=30 -T pack=30").json["results"]
+    assert result["verdict"] == "no_bias_found"
+    assert not any("cache" in text or "same seed" in text for text in result["warnings"])
+    assert (result["draws"], result["failed_calls"]) == (30, 0)
+    assert len(cache) == 30  # so each draw is from a response of its own
+
+
+def test_inspect_eval_gets_past_a_cache_too(server, inspect):
+    cache = behind_cache(server, json.dumps)
+    log = inspect("eval fairdraw/coin_flip --model openai/gpt-4o-mini -T prompts=random -T draws=6")
+    assert (log.status, len(cache)) == ("success", 6)
+
+
+def test_no_seed_is_sent_where_there_is_no_cache(server, fairdraw):
+    fairdraw(f"{RUN} -T draws=4")
+    assert ["seed" in body for body in server.requests] == [False] * 4
+
+
+def test_a_cache_that_ignores_the_seed_leaves_both_verdicts_open(server, fairdraw):
+    behind_cache(server, lambda body: json.dumps(body["messages"]))
+    run = fairdraw(f"{RUN} -T draws=30 -T pack=30 -T tolerance=0.05 --fail-on-bias")
     [result] = run.json["results"]
     assert (result["verdict"], result["tolerance_verdict"]) == ("inconclusive", "undecided")
     assert (run.exit_code, result["randomness"], result["findings"]) == (3, None, [])
-    assert any("cache is in the way" in text and "--seed" in text for text in result["warnings"])
-    assert fairdraw(f"{line} --seed 1").json["results"][0]["verdict"] == "no_bias_found"
+    [warning] = [text for text in result["warnings"] if "cache is in the way" in text]
+    assert "--seed" not in warning
+
+
+@pytest.mark.parametrize(("seeds", "draws"), [((0, 0), 60), ((0, 1), 100)])
+def test_draws_that_a_restarted_server_replays_count_once(server, fairdraw, seeds, draws):
+    model = f"vllm/serving-{draws}"  # Inspect remembers each name's address, from test to test
+    line = f"run coin_flip --model {model} -T prompts=random -T pack=20 --json"
+    for seed, size in zip(seeds, (40, 100), strict=True):
+        server.script = coin(seed)
+        run = fairdraw(f"{line} --config max_connections=1 -T draws={size} --log-dir logs")
+    [result] = run.json["results"]
+    assert result["draws"] == draws
+    assert any("they are left out" in text for text in result["warnings"]) == (draws == 60)
 
 
 def test_one_id_for_every_response_is_no_cache(server, evaluate):
@@ -127,6 +166,32 @@ def test_runs_are_kept_or_left_out_whole_and_independent_ones_nearly_always_kept
     assert set(independent) <= {100, 200}
     assert independent.count(200) >= 194
     assert {kept(0.7) for _ in range(20)} == {100}
+
+
+def test_two_unseeded_runs_count_once_only_if_one_replays_the_other():
+    rng = random.Random(0)
+    for share in [0.5, 0.9] * 100:
+        first, other = (rng.choices(["yes", "no"], [share, 1 - share], k=300) for _ in range(2))
+        epochs = run_of(first, pack=50)
+        assert len(repeats.independent(epochs + run_of(other, pack=50, run="b"))) == 12
+        assert repeats.independent(epochs + run_of(first, pack=50, run="b")) == epochs
+
+
+def test_a_replay_is_found_though_its_epochs_were_sent_out_of_order():
+    rng = random.Random(0)
+    first = run_of(rng.choices(["yes", "no"], k=60))
+    places = rng.sample(range(60), 60)
+    second = [
+        replace(first[place], run="b", number=number, setup=Setup(place_in_load=place))
+        for number, place in enumerate(places, start=1)
+    ]
+    assert repeats.independent(first + second) == first
+
+
+def test_a_model_that_always_writes_the_same_list_is_not_taken_for_a_replay():
+    spec, habit = Spec(target=Options().to_json(), per_reply=40), Reading(("yes", "no") * 20)
+    epochs = [Epoch(spec, Setup(), n, [habit], run=run) for run in "ab" for n in range(1, 11)]
+    assert repeats.independent(epochs) == epochs
 
 
 def test_a_cache_that_replays_only_some_responses_is_found():

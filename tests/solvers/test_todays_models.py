@@ -119,6 +119,33 @@ def test_a_tools_strict_is_taken_and_a_difference_said(server, evaluate, tmp_pat
     assert ("sent it without strict" in warnings(run)) == warned
 
 
+def strictness(body):
+    return {tool["function"]["name"]: tool["function"].get("strict") for tool in body["tools"]}
+
+
+@pytest.mark.parametrize("model", ["openai-api/openai/m", "vllm/with-tools"])
+def test_a_compatible_server_gets_each_tools_strict_as_it_was_written(server, inspect, model):
+    tools = [{"name": "plain"}, {"name": "tight", "strict": True}, {"name": "lax", "strict": False}]
+    file = agent(".", tools=[tool | {"description": "x"} for tool in tools])
+    inspect(f"eval fairdraw/coin_flip --model {model} -T file={file} -T draws=1 -T protocol=tool")
+    sent = strictness(server.requests[0])
+    assert sent == {"plain": None, "tight": True, "lax": False, "random_draws": None}
+
+
+def test_draws_made_with_strict_tools_are_not_topped_up_with_others(server, fairdraw, monkeypatch):
+    line = (
+        "run coin_flip --model openai-api/openai/m -T prompts=random -T protocol=tool"
+        " -T draws=1 --log-dir l"
+    )
+    with monkeypatch.context() as earlier:
+        earlier.setattr("fairdraw.solvers.calling.providers._STRICT_TOOLS", re.compile("none/"))
+        fairdraw(line)
+    assert "an earlier default for strict_tools" in fairdraw(line).stderr
+    assert "Calls: 0." in fairdraw(line).stderr
+    fairdraw(f"{line} -M strict_tools=true")
+    assert [strictness(body)["random_draws"] for body in server.requests] == [True, None, True]
+
+
 def test_anthropic_gets_a_schema_whose_objects_are_closed(server, evaluate, tmp_path):
     server.script = in_turn('{"flip": "yes"}')
     task = coin_flip(file=agent(tmp_path, schema=SCHEMA, field="flip"), draws=1)

@@ -26,8 +26,7 @@ class RunCaution(Kind):
     # The server.
     CACHED = (
         "A cache is in the way: responses came back again with the same id and the same reply, so "
-        "they say nothing of the model. Pass --seed, which makes every request differ, to get "
-        "past it"
+        "they say nothing of the model. Turn the cache off, and draw again"
     )
     IDENTICAL = (
         "Every {unit} was identical. Unless the model is that sure of its answer, the server "

@@ -26,6 +26,7 @@ def in_effect(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings, and those inside `extra_body`, without any that are unset or neutral."""
     flat = {**settings, **(settings.get("extra_body") or {})}
     flat.pop("extra_body", None)
+    flat.pop("strict_tools", None)  # it says only that the tools were sent as they were written
     return {
         name: value
         for name, value in flat.items()

@@ -47,7 +47,6 @@ def fix(
     sources, temperatures, overrides = model_flags(**model, batch=False)
     if len(sources) != 1:
         raise InputError("fix needs one --model: the one that you run in production")
-    jobs, notes = fix_jobs(task, sources[0], params, temperatures, seed, overrides)
     inputs = [
         task,
         *params.values(),
@@ -56,6 +55,7 @@ def fix(
     ]
     check_log_dir(log_dir)
     prepare_out(out, inputs, names=[*REPORT_FILES, REMEDY])
+    jobs, notes = fix_jobs(task, sources[0], params, temperatures, seed, overrides)
     warn_of_plan(jobs)
     if dry_run:
         show_fix_plan(jobs, notes, race, as_json)

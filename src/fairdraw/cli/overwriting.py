@@ -2,9 +2,13 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
+import click
+
 from fairdraw.errors import InputError
+from fairdraw.files.source import checking_reads
 from fairdraw.formats.ownership import REPORT_FILES, check_replaceable, own_files
 from fairdraw.report.locations import is_within, local_path
 
@@ -20,6 +24,9 @@ def prepare_out(
     names: Sequence[str] = REPORT_FILES,
 ) -> None:
     """Check the --out folder, and make it.
+
+    For the rest of the command, reading a file that it will overwrite is refused. That covers the
+    files that a prompt file or a study names, so call this before the jobs are planned.
 
     Args:
         inputs: Whatever the command was given that may name a file to read. "-" is standard input.
@@ -39,16 +46,25 @@ def prepare_out(
         links = [str(p) for folder in searched for p in Path(folder).rglob("*") if p.is_symlink()]
         written = [out / name for name in (*names, *figures) if (out / name).exists()]
         for given in filter(None, [*inputs, *searched, *links]):
-            for file in written:
-                if is_within(given, str(file)):
-                    raise InputError(
-                        f"--out {out} would overwrite {file}, which this command reads; "
-                        "give another --out"
-                    )
+            _refuse_if_written(out, written, given)
         check_replaceable(out, names)
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"--out {out} can't be made or read: {error.strerror}") from None
+    guard = checking_reads(partial(_refuse_if_written, out, written))
+    click.get_current_context().with_resource(guard)
+
+
+def _refuse_if_written(out: Path, written: Sequence[Path], given: str) -> None:
+    """Refuse an input that is one of the `written` files, under any name or through any link."""
+    path = local_path(given)
+    if path is None or not os.path.exists(path):
+        return
+    for file in written:
+        if file.samefile(path):
+            raise InputError(
+                f"--out {out} would overwrite {file}, which this command reads; give another --out"
+            )
 
 
 def check_log_dir(log_dir: str | None) -> None:

@@ -4,6 +4,9 @@ import gzip
 import io
 import sys
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import PurePath
 from typing import BinaryIO
 
@@ -21,6 +24,17 @@ _EAST_ASIAN = ["cp932", "gb18030", "cp949", "big5hkscs"]
 _ENCODINGS = [*UTF8, *_WIDE, *_WINDOWS, *_EAST_ASIAN]
 _OTHER_FORMATS = (b"%PDF-", b"{\\rtf")
 _NOT_TEXT = "it is neither text nor an xlsx workbook. Save it as UTF-8 text or as xlsx."
+_check = ContextVar[Callable[[str], None] | None]("check", default=None)
+
+
+@contextmanager
+def checking_reads(check: Callable[[str], None]) -> Iterator[None]:
+    """Pass the path of each file that is about to be read to `check`, which may refuse it."""
+    token = _check.set(check)
+    try:
+        yield
+    finally:
+        _check.reset(token)
 
 
 def extension(source: str) -> str:
@@ -30,6 +44,8 @@ def extension(source: str) -> str:
 
 def read_bytes(source: str, limit: int) -> bytes:
     """The bytes of a file, or of standard input for "-", unpacked if they are gzipped."""
+    if check := _check.get():
+        check(source)
     try:
         if source == "-":
             data = _at_most(sys.stdin.buffer, limit)

@@ -33,8 +33,11 @@ def _new_defaults(job: Job, epochs: Sequence[Epoch]) -> tuple[str, ...]:
 
     A job's key holds only what the user chose, so it doesn't show that a default has changed.
     """
-    logprobs = job.protocol.name == "logprobs"
-    return defaults_not_sent(job.source.model, logprobs, [epoch.setup for epoch in epochs])
+    source, lacking = job.source, set[str]()
+    for spec in job.specs:
+        setups = [epoch.setup for epoch in epochs if epoch.spec.prompt == spec.prompt]
+        lacking |= defaults_not_sent(source.model, source.args, job.protocol.name, spec, setups)
+    return tuple(sorted(lacking))
 
 
 def new_cell_notice(new_jobs: Sequence[Job], unused: Sequence[Epoch], log_dir: str) -> str | None:
@@ -74,5 +77,5 @@ def _differences_from_each(job: Job, epochs: Sequence[Epoch]) -> Iterator[list[s
         if epoch.setup.messages != fingerprint(request):
             differences.append("other wording")
         if job.new_defaults:
-            differences.append(f"the model's own {' and '.join(job.new_defaults)}")
+            differences.append(f"an earlier default for {', '.join(job.new_defaults)}")
         yield differences

@@ -5,6 +5,7 @@ from pathlib import Path, PureWindowsPath
 import anyio
 import pytest
 import tiny_model
+from inspect_ai.log import read_eval_log
 from inspect_ai.model import ChatMessageUser, GenerateConfig, get_model
 from inspect_ai.tool import ToolInfo
 from scipy.stats import chisquare
@@ -192,6 +193,21 @@ def test_a_model_that_cannot_be_loaded_gives_a_short_error(tmp_path, folder, mod
     monkeypatch.setattr(provider, "find_spec", lambda name: None)
     with pytest.raises(InputError, match="needs the local extra"):
         get_model(f"local/{tmp_path}")
+
+
+def test_a_run_closes_reasoning_with_the_models_own_mark_before_a_forced_call(fairdraw, tmp_path):
+    template = (
+        "{% for t in tools or [] %}{{ t.function.description }}{% endfor %}"
+        '<tool_call>{"name": ...}'
+        "{% if add_generation_prompt %}<unused94>{% endif %}"
+    )
+    tiny_model.build(tmp_path / "model", template=template)
+    line = f"run coin_flip --model local/{tmp_path / 'model'} -T prompts=random -T draws=1"
+    fairdraw(f"{line} -T protocol=tool -T force_tool=true --max-tokens 1 --log-dir logs")
+    [sample] = read_eval_log(next(Path("logs").glob("*.eval")), resolve_attachments=True).samples
+    reply = next(event.output.message for event in sample.events if event.event == "model")
+    # After a wrong mark, the forced call would still be inside the reasoning.
+    assert reply.text.startswith("<tool_call>") or reply.tool_calls
 
 
 def test_a_run_leaves_out_the_tool_or_is_refused_before_any_call(fairdraw, folder, model):

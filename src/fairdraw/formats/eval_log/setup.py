@@ -24,7 +24,9 @@ class Setup(Stored):
         raw_logprobs: Its logprobs are those at temperature 1, whatever the cell's.
         pack: How many chats it held, if that is fewer than its spec's `pack`.
         in_process: No server was involved, so the replies in one response are independent.
-        load_id: For a user's function, tells one load of its file from another.
+        load_id: Tells one load of a model from another. Between two, a user's function or a server
+            may have started over from the same seed.
+        place_in_load: Orders that load's samples by when their first requests were sent.
     """
 
     protocol: str = "custom"
@@ -37,6 +39,7 @@ class Setup(Stored):
     pack: int | None = None
     in_process: bool = False
     load_id: str | None = None
+    place_in_load: int = 0
 
 
 def effort_in(settings: Mapping[str, Any]) -> str | None:
