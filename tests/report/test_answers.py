@@ -7,7 +7,6 @@ import pytest
 from cells import COIN, fair, leaning, result
 from seeded_audits import sticky
 
-from fairdraw.report.answers.entries import entries_of
 from fairdraw.report.answers.leaderboard import worst_habit
 from fairdraw.report.answers.summary import summary
 from fairdraw.report.contents import Fix, Report
@@ -19,7 +18,7 @@ ALTERNATING = ["yes", "no"] * 250
 
 
 def answers(*results):
-    return summary(Report(results), entries_of(results))
+    return summary(Report(results))
 
 
 def lead(*results):
@@ -133,7 +132,7 @@ def test_a_sweep_is_told_by_its_usual_temperature_and_not_by_its_greedy_end():
 
 def test_the_report_of_a_fix_leads_with_its_outcome_and_gives_no_fix_command():
     cells, fix = [result(leaning(100))], Fix("tool", ["As it is: off."], ["Confirmed: tool."])
-    found = summary(Report(cells, fix=fix), entries_of(cells))
+    found = summary(Report(cells, fix=fix))
     assert (found.lead, found.advice, found.commands) == (fix.lead, "Confirmed: tool.", ())
 
 

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -55,7 +56,9 @@ def test_draws_csv_has_a_row_for_each_item_and_no_formula(out):
 def test_names_stay_text_in_the_summary(out):
     tokens = MARKDOWN.parse((out / "summary.md").read_text(encoding="utf-8"))
     inline = [child for token in tokens for child in token.children or ()]
-    assert {token.type for token in inline} == {"text"}
+    bold = [after.content for token, after in pairwise(inline) if token.type == "strong_open"]
+    assert bold == ["What to do next."]
+    assert {token.type for token in inline} == {"text", "strong_open", "strong_close"}
     assert set(NAMES) <= {token.content for token in inline}
     assert "html_block" not in {token.type for token in tokens}
 

@@ -100,7 +100,7 @@ def test_a_phone_shows_every_card_and_figure_whole(tab, report):
     tab.page.get_by_text("Open all").click()
     assert tab.page.evaluate("document.documentElement.scrollWidth") == 360
     cut_off = "parts => parts.filter(part => part.getBoundingClientRect().right > 360).length"
-    for parts in map(tab.page.locator, (".card", "figure", ".pairs td")):
+    for parts in map(tab.page.locator, (".card", "figure", "#comparisons td")):
         assert (parts.count() > 0, parts.evaluate_all(cut_off)) == (True, 0)
 
 

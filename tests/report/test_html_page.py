@@ -80,7 +80,8 @@ def test_a_card_leads_with_its_distance_and_says_what_fair_sources_typically_giv
 
 def test_a_card_shows_a_fault_of_order_and_the_tolerance(page):
     *_, ours = rows(section(page(result(["yes", "no"] * 100, tolerance=0.1)), "results"))
-    assert "beyond tolerance 10% biased depends on order 200 draws" in ours
+    assert ours.startswith("test/a 50% (")
+    assert re.search("beyond tolerance 10% biased depends on order 200 draws over .*before", ours)
 
 
 def test_a_source_whose_plain_fault_leads_is_still_said_to_depend_on_order(page):
@@ -182,7 +183,7 @@ def test_pairs_that_could_not_be_tested_are_counted_apart(page):
         for per_reply in (1, 50, 100)
     ]
     said = words(section(page(*cells), "comparisons"))
-    assert "found in 1 of 1 pair that could be tested. 2 pairs could not be compared." in said
+    assert "that differ: 1 of 1. Pairs of sources that could not be compared: 2." in said
 
 
 @pytest.mark.parametrize("told", ["", "-T p={p}%"])
@@ -198,7 +199,7 @@ def test_saved_replies_by_model_and_p_are_two_sources_with_a_curve_each(fairdraw
     fairdraw(f"analyze coin_flip flips.csv --column reply {by} --out out")
     markup = Path("out/report.html").read_text(encoding="utf-8")
     assert "2 sources on coin_flip" in section(markup, "summary")
-    assert "found in 2 of 2 pairs" in section(markup, "comparisons")
+    assert "that differ: 2 of 2" in section(markup, "comparisons")
     (curve,) = figures(section(markup, "across")).values()
     assert {"model=step", "model=true", "requested probability"} <= set(labels(curve))
 

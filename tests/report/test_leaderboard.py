@@ -10,8 +10,8 @@ from fairdraw.formats.eval_log import Spec
 from fairdraw.report.answers.entries import entries_of
 from fairdraw.report.answers.leaderboard import leaderboard, worst_habit
 from fairdraw.report.answers.ranking import Places
-from fairdraw.report.answers.ranking_tables import ranking_tables
 from fairdraw.report.answers.summary import summary
+from fairdraw.report.blocks.leaderboard import standings_table
 from fairdraw.report.contents import Report
 from fairdraw.report.exports import document
 from fairdraw.report.figures.ranking import ranking_chart
@@ -26,6 +26,10 @@ def board_of(*results):
     return leaderboard(Report(results), entries_of(results))
 
 
+def rows_of(board):
+    return [row.texts for row in standings_table(board).rows]
+
+
 def benched(model, share, **changes):
     spec = Spec.for_space(COIN, bench=(1, 2))
     cells = (result(leaning(400, share), model, prompt=prompt) for prompt in "ab")
@@ -34,7 +38,7 @@ def benched(model, share, **changes):
 
 def test_models_are_in_order_of_score_with_ties_shown():
     board = board_of(*benched("t/bad", 0.95), *benched("t/a", 0.5), *benched("t/b", 0.52))
-    rows = ranking_tables(board)[0].rows
+    rows = rows_of(board)
     assert [row[0] for row in rows] == ["", "1 to 2", "1 to 2", "3"]
     assert (rows[0][1], rows[3][1]) == ("a fair source", "t/bad")
     assert "yes came up in 95%" in rows[3][3]
@@ -55,7 +59,7 @@ def test_losses_in_most_cells_are_given_for_the_whole_model():
         replace(result([*fair(n), *[Unusable("refusal")] * (100 - n)], prompt=str(n)), spec=spec)
         for n in (10, 50)
     ]
-    found = summary(Report(cells), entries_of(cells))
+    found = summary(Report(cells))
     assert worst_habit(found.leaderboard.standings[0]) == "70% of the replies were unusable"
     assert "(10% usable in its worst cell)" in found.lead[0]
 
@@ -106,7 +110,7 @@ def test_unusable_replies_count_against_a_place_and_leave_the_distance_as_it_is(
     board = board_of(refusing, result(leaning(400, 0.7), "t/leans"))
     assert order_of(board) == [("t/leans", "1"), ("t/refuses", "2")]
     assert board.conclusion.startswith("t/leans has the least distance, counting unusable replies")
-    *_, figure, usable, habit = ranking_tables(board)[0].rows[-1]
+    *_, figure, usable, habit = rows_of(board)[-1]
     assert figure == distance_of(refusing.audit)
     assert (usable, habit) == ("30%", "70% of the replies were unusable")
 
@@ -114,7 +118,7 @@ def test_unusable_replies_count_against_a_place_and_leave_the_distance_as_it_is(
 def test_a_source_that_cant_be_compared_is_said_to_be_so_and_has_no_place():
     others = result(fair(100), "t/a"), result(fair(100), "t/b")
     board = board_of(*others, result(fair(100), "t/other", prompt="own"), result([], "t/dead"))
-    *_, other, dead = ranking_tables(board)[0].rows
+    *_, other, dead = rows_of(board)
     assert (other[:3], dead[:3]) == (["", "t/other", "-"], ["", "t/dead", "-"])
     assert other[-1].startswith("Can't be compared: it has no reply to the questions")
     assert dead[-1] == "Can't be compared: it has no draws"
@@ -149,10 +153,8 @@ def test_players_are_ranked_by_exploitability():
 
 def test_without_the_benchmark_the_order_is_by_distance_and_opens_the_summary():
     results = [result(leaning(400, p), f"t/{p}") for p in (0.9, 0.5, 0.7)]
-    report, entries = Report(results), entries_of(results)
-    answers = summary(report, entries)
-    assert answers.lead[0] == "t/0.5 has the least distance; t/0.9 comes last."
-    text = markdown(report, entries, answers)
+    assert summary(Report(results)).lead[0] == "t/0.5 has the least distance; t/0.9 comes last."
+    text = markdown(Report(results))
     assert text.index("Leaderboard") < text.index("Each cell")
 
 

@@ -12,12 +12,16 @@ from fairdraw.report.cell_names import grouped
 _STYLES = {"biased": "bold red", "inconclusive": "yellow"}
 _STYLES |= {"beyond": "bold red", "undecided": "yellow", "within": "bold green"}
 _RIGHT_ALIGNED = ("draws", "usable", "randomness", "calls/draw", "tokens/draw")
-_SENTENCES = ("Worst habit", "Deciding number")
 _GAP = "  "
 
 
 def print_table(
-    screen: Console, columns: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1
+    screen: Console,
+    columns: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    names: int = 1,
+    *,
+    ends_in_sentence: bool = False,
 ) -> None:
     """Print a line for each row, and never cut a name or a figure.
 
@@ -27,7 +31,7 @@ def print_table(
     """
     lines = [[" ".join(plain(text).split()) for text in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(columns, *lines, strict=True)]
-    if columns[-1] in _SENTENCES and sum(widths) + len(_GAP) * len(widths) > screen.width:
+    if ends_in_sentence and sum(widths) + len(_GAP) * len(widths) > screen.width:
         columns, widths, names = columns[:-1], widths[:-1], 0
     needs = [sum(width + len(_GAP) for width in widths[n:]) - len(_GAP) for n in range(names)]
     headings = next((n for n, needed in enumerate(needs) if needed <= screen.width), names)

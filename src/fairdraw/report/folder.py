@@ -14,10 +14,7 @@ from fairdraw.formats.ownership import (
     own_files,
     write_record,
 )
-from fairdraw.report.answers.entries import entries_of
-from fairdraw.report.answers.provenance import provenance
-from fairdraw.report.answers.summary import opening_tables, summary
-from fairdraw.report.answers.table import results_table
+from fairdraw.report.answers.summary import summary
 from fairdraw.report.contents import Report
 from fairdraw.report.exports import write_data_files
 from fairdraw.report.figures.main import main_charts
@@ -53,15 +50,8 @@ def write_folder(report: Report, out: Path, remedy: str | None = None) -> str | 
 
 def _write_report(report: Report, out: Path, reserved: Collection[str]) -> str | None:
     """Write the report's files in an empty folder. No figure gets a `reserved` name."""
-    entries = entries_of(report.results)
-    answers = summary(report, entries)
-    tables = [*opening_tables(report, answers), results_table(entries), *report.paper_tables]
-    texts = {
-        "summary.md": markdown(report, entries, answers),
-        "tables.tex": latex(tables, provenance(report)),
-    }
-    for name, text in texts.items():
-        (out / name).write_text(text, encoding="utf-8")
+    (out / "summary.md").write_text(markdown(report), encoding="utf-8")
+    (out / "tables.tex").write_text(latex(report), encoding="utf-8")
     write_data_files(report, out)
     try:
         write_html(report, out / PAGE, script())
@@ -70,7 +60,7 @@ def _write_report(report: Report, out: Path, reserved: Collection[str]) -> str |
         write_html(replace(report, notes=[*report.notes, note]), out / PAGE, None)
         return note
     try:
-        write_figures(main_charts(answers), out / FIGURES, reserved)
+        write_figures(main_charts(summary(report)), out / FIGURES, reserved)
     except NoFiguresError as error:
         return f"The figures are only in report.html, and not in {FIGURES}/: {error}"
     return None

@@ -1,9 +1,13 @@
-"""tables.tex: the results and the papers' tables, for a paper."""
+"""tables.tex: the tables among the report's blocks, for a paper."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from fairdraw.report.contents import PaperTable
+from fairdraw.report.answers.provenance import provenance
+from fairdraw.report.answers.summary import summary
+from fairdraw.report.blocks.kinds import Link, Table, in_sequence
+from fairdraw.report.blocks.outline import Form, outline
+from fairdraw.report.contents import Report
 from fairdraw.report.escaping import one_line
 
 _ROWS_PER_PAGE = 40
@@ -35,13 +39,16 @@ _ESCAPES = {
 _SPECIAL = re.compile(r"[^A-Za-z0-9 !\"'()+,./:;=?@-]")
 
 
-def latex(tables: Sequence[PaperTable], comment: str) -> str:
+def latex(report: Report) -> str:
+    blocks = (block for section in outline(summary(report), Form.LATEX) for block in section.blocks)
+    tables = [block for block in in_sequence(blocks) if isinstance(block, Table)]
     floats = [text for table in tables for text in _floats(table)] or ["There are no results."]
-    return "\n\n".join([f"% {comment}\n{_HEAD}", *floats, "\\fairdrawend\n"])
+    return "\n\n".join([f"% {provenance(report)}\n{_HEAD}", *floats, "\\fairdrawend\n"])
 
 
-def _floats(table: PaperTable) -> Iterator[str]:
+def _floats(table: Table) -> Iterator[str]:
     """A table in parts that each fit a page, shrunk if they are too wide for it."""
+    legend = _text(" ".join(table.legend))
     for start in range(0, len(table.rows), _ROWS_PER_PAGE):
         yield "\n".join(
             [
@@ -50,16 +57,16 @@ def _floats(table: PaperTable) -> Iterator[str]:
                 r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{{'l' * len(table.columns)}}}\toprule",
                 rf"{_row(table.columns)} \midrule",
-                *map(_row, table.rows[start : start + _ROWS_PER_PAGE]),
+                *(_row(row.texts) for row in table.rows[start : start + _ROWS_PER_PAGE]),
                 r"\bottomrule\end{tabular}}",
-                rf"\par\smallskip{{\footnotesize\raggedright {_text(table.note)}\par}}",
+                rf"\par\smallskip{{\footnotesize\raggedright {legend}\par}}",
                 r"\end{table}",
             ]
         )
 
 
-def _row(cells: Sequence[str]) -> str:
-    return " & ".join(map(_text, cells)) + r" \\"
+def _row(texts: Sequence[str | Link]) -> str:
+    return " & ".join(_text(str(text)) for text in texts) + r" \\"
 
 
 def _text(text: str) -> str:

@@ -1,40 +1,20 @@
-"""A report's cells beside their samples: the two side by side, and what to make of that."""
+"""What a report's comparisons with a sample showed, in words, and what to do about it."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from fairdraw.report.answers.entries import Entry
-from fairdraw.report.cell_names import dotted
-from fairdraw.report.contents import PaperTable, Report
+from fairdraw.report.contents import Report
 from fairdraw.report.gate import accept
-from fairdraw.report.wording import apart_of, change_of, share
-
-_FEW_CELLS = 4
-
-
-def side_by_side(entries: Sequence[Entry], all_of_them: bool = False) -> list[PaperTable]:
-    """A table for each cell that was compared; of many cells, by default, those that changed."""
-    wanted = all_of_them or len(entries) <= _FEW_CELLS
-    tables = []
-    for entry in entries:
-        change, found = entry.audit.change, entry.audit.against
-        if change and found and (wanted or change.changed):
-            columns = (
-                "",
-                f"These {entry.audit.tally.draws:,} draws",
-                f"The sample's {found['draws']:,}",
-            )
-            rows = [[name, share(ours), share(theirs)] for name, ours, theirs in change.shares]
-            title = f"{dotted(entry.source, entry.question)}, beside {found['source']}"
-            tables.append(PaperTable(title, columns, rows))
-    return tables
+from fairdraw.report.wording import apart_of, change_of
 
 
 def changes(entries: Sequence[Entry]) -> str:
     """The cells' comparisons, summed up in words."""
     if len(entries) == 1:
         audit = entries[0].audit
-        size = f", {apart_of(audit)} from the sample" if audit.against else ""
+        compared = audit.change and audit.change.distance
+        size = f", {apart_of(audit)} from the sample" if compared else ""
         return "; ".join(filter(None, [change_of(audit) + size, entries[0].tolerance]))
     outcomes = Counter(change_of(entry.audit) for entry in entries)
     outcomes += Counter(entry.tolerance for entry in entries if entry.tolerance)

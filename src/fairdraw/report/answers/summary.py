@@ -8,16 +8,16 @@ from fairdraw.report.answers.changes import advice_on_change, changes
 from fairdraw.report.answers.entries import (
     Entry,
     at_usual_temperature,
+    entries_of,
     speaking_for_sources,
     worst_first,
 )
 from fairdraw.report.answers.leaderboard import leaderboard
 from fairdraw.report.answers.measures import SCORE
 from fairdraw.report.answers.ranking import Ranking, rankings_by_task
-from fairdraw.report.answers.ranking_tables import ranking_tables
 from fairdraw.report.answers.remedies import Retrial, fix_command, retrials
 from fairdraw.report.cell_names import grouped
-from fairdraw.report.contents import PaperTable, Report
+from fairdraw.report.contents import Report
 from fairdraw.report.wording import counted, exploitability_of, listed, spaced, variety_of
 from fairdraw.stats.data.formatting import as_share, percent
 
@@ -69,8 +69,9 @@ class Summary:
         return board if board and board.measure is SCORE and board.ranked else None
 
 
-def summary(report: Report, entries: Sequence[Entry]) -> Summary:
+def summary(report: Report) -> Summary:
     """Sum up a report. Its sentences cover simulated sources only if nothing else ran."""
+    entries = entries_of(report.results)
     if report.fix:
         return Summary(report, entries, report.fix.lead, advice=" ".join(report.fix.conclusion))
     real = [entry for entry in entries if not entry.cell.simulated]
@@ -103,11 +104,6 @@ def summary(report: Report, entries: Sequence[Entry]) -> Summary:
         advice=advice_on_change(report, cells) if report.against else _advice(cells),
         commands=[] if report.against else _fix_commands(profiles),
     )
-
-
-def opening_tables(report: Report, answers: Summary) -> list[PaperTable]:
-    """The tables that come before any cell: a paper's claims, and the leaderboard."""
-    return [*report.claims, *(ranking_tables(answers.leaderboard) if answers.leaderboard else ())]
 
 
 def _subject(entries: Sequence[Entry]) -> str:

@@ -10,8 +10,10 @@ from fairdraw.report.cell_names import facets
 from fairdraw.report.figures.cells import cell_charts
 from fairdraw.report.figures.chart import Chart
 from fairdraw.report.sent import first_request
-from fairdraw.report.wording import MISSING, number, share, span
+from fairdraw.report.wording import MISSING, number
+from fairdraw.stats.data.estimate import Estimate
 from fairdraw.stats.data.evidence import Test
+from fairdraw.stats.data.formatting import as_share, percent
 from fairdraw.stats.verdict import rejecting
 
 _MOST_SHARES = 8
@@ -19,7 +21,8 @@ _BATTERIES = {"nist": "NIST SP 800-22", "rtt": "Nine-test battery"}
 
 
 def _bits(value: float) -> str:
-    return f"{number(value)} bit{'s' * (number(value) != '1')}"
+    text = number(value)
+    return "1 bit" if text == "1" else f"{text} bits"
 
 
 def _effects(effects: Mapping[str, float | None]) -> str:
@@ -92,9 +95,9 @@ def _request(result: Result) -> list[tuple[str, str]]:
     return [("", result.text)] if result.text else []
 
 
-def _share(estimate: Mapping[str, float]) -> str:
-    interval = span(estimate["low"], estimate["high"])
-    return f"{share(estimate['share'])} ({interval}); {share(estimate['target'])} asked"
+def _share(found: Mapping[str, float]) -> str:
+    share = as_share(Estimate(found["share"], found["low"], found["high"]))
+    return f"{share}; {percent(found['target'])} asked"
 
 
 def _decisive_first(test: Test) -> tuple[bool, float]:

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from fairdraw.report.answers.entries import Entry
 from fairdraw.report.cell_names import grouped
-from fairdraw.report.contents import shared_warnings
-from fairdraw.report.wording import listed
 
 _MOST_COLUMNS = 6
 
@@ -61,19 +59,6 @@ def overview(entries: Sequence[Entry]) -> list[Panel]:
         Panel(list(dict.fromkeys(e.source for e in real_first if e.cell.task in tasks)), tasks)
         for tasks in panels
     ]
-
-
-def standing_warnings(entries: Sequence[Entry]) -> dict[str, list[str]]:
-    """For each source, the warnings that all its cells have, which the page shows only once."""
-    return {
-        source: shared_warnings([entry.result for entry in cells])
-        for source, cells in grouped(entries, lambda entry: entry.source).items()
-    }
-
-
-def sources_by_warning(standing: Mapping[str, Sequence[str]]) -> dict[str, str]:
-    warnings = dict.fromkeys(warning for of_source in standing.values() for warning in of_source)
-    return {w: listed(source for source in standing if w in standing[source]) for w in warnings}
 
 
 def _protocol_order(entry: Entry) -> tuple[bool, bool, str]:

@@ -6,6 +6,7 @@ from markupsafe import Markup
 from fairdraw.redaction import redacted
 from fairdraw.report import wording
 from fairdraw.report.escaping import plain
+from fairdraw.stats.data.formatting import as_share, percent
 
 
 def _printable(value: object) -> object:
@@ -14,6 +15,10 @@ def _printable(value: object) -> object:
     if isinstance(value, Markup) or not isinstance(value, str):
         return value
     return plain(value)
+
+
+def _share(value: float | None) -> str:
+    return wording.MISSING if value is None else percent(value)
 
 
 _TEMPLATES = Environment(
@@ -31,7 +36,9 @@ _TEMPLATES.filters.update(
     number=wording.number,
     pvalue=wording.pvalue,
     score=wording.score,
-    share=wording.percent,
+    share=_share,
+    as_share=as_share,
+    kind=lambda block: type(block).__name__,
     spaced=wording.spaced,
     redacted=redacted,
 )

@@ -1,0 +1,69 @@
+"""Every pair of sources that answered one question, whether or not they could be compared."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from fairdraw.report.answers.entries import Entry, at_usual_temperature
+from fairdraw.report.cell_names import grouped
+from fairdraw.report.contents import Report
+from fairdraw.report.wording import listed
+from fairdraw.stats.data.comparison import Comparison
+
+
+@dataclass(frozen=True)
+class NamedPair:
+    """Two cells and their comparison. `why_unknown` is a sentence, if that could show nothing."""
+
+    first: Entry
+    second: Entry
+    comparison: Comparison
+    why_unknown: str | None
+
+
+def pairs_of(report: Report, entries: Sequence[Entry]) -> list[NamedPair]:
+    """The pairs that differ, then those with no difference found, then those that can't be told."""
+    entry_of = {entry.cell: entry for entry in entries}
+    tested = [
+        NamedPair(entry_of[p.first.cell], entry_of[p.second.cell], p.comparison, p.why_unknown)
+        for p in report.comparisons
+    ]
+    tested.sort(key=lambda pair: (True, False, None).index(pair.comparison.differ))
+    return [*tested, *_untested(entries, tested)]
+
+
+def _untested(entries: Sequence[Entry], tested: Sequence[NamedPair]) -> Iterator[NamedPair]:
+    """The sources that answered one question, but have no cells that could be set side by side."""
+    done = {_key(pair.first, pair.second) for pair in tested}
+    sampled = [entry for entry in entries if entry.result.sampled and not entry.in_bench]
+    questions = grouped(at_usual_temperature(sampled), lambda e: e.cell.question.in_any_setup())
+    for rivals in questions.values():
+        for first, second in combinations(rivals, 2):
+            if _key(first, second) not in done:
+                yield NamedPair(first, second, Comparison(), _why_untested(first, second))
+
+
+def _key(first: Entry, second: Entry) -> object:
+    return first.cell.question.in_any_setup(), frozenset([first.source, second.source])
+
+
+def _why_untested(first: Entry, second: Entry) -> str:
+    for entry in (first, second):
+        if not entry.audit.tally.draws:
+            return f"{entry.source} has no draws"
+    differences = first.cell.question.setup_differences(second.cell.question)
+    return f"They were not asked alike: they differ in {listed(differences)}"
+
+
+def sources_without_a_rival(entries: Sequence[Entry]) -> list[str]:
+    """Among several sources, those that share no question with any other."""
+    sampled = [entry for entry in entries if entry.result.sampled]
+    sources = list(dict.fromkeys(entry.source for entry in sampled))
+    if len(sources) < 2:
+        return []
+    with_rival: set[str] = set()
+    for cells in grouped(sampled, lambda entry: entry.cell.question.in_any_setup()).values():
+        names = {entry.source for entry in cells}
+        if len(names) > 1:
+            with_rival |= names
+    return [source for source in sources if source not in with_rival]

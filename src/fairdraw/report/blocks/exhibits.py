@@ -1,0 +1,100 @@
+"""Blocks for the tables and figures beside the results: a sample's shares, a paper's, a sweep's."""
+
+from collections.abc import Iterator, Sequence
+
+from fairdraw.report.answers.entries import Entry
+from fairdraw.report.answers.summary import Summary
+from fairdraw.report.blocks.kinds import Block, Figures, Group, Paragraph, Row, Table, Tone
+from fairdraw.report.cell_names import dotted
+from fairdraw.report.contents import PaperTable, Report
+from fairdraw.report.figures.main import paper_charts, sweep_charts
+from fairdraw.report.papers import CONTROL, FAIR, PUBLISHED
+from fairdraw.stats.data.formatting import percent
+
+_FEW_CELLS = 4
+_MOST_CHANGES = 20
+
+
+def table_of(table: PaperTable) -> Table:
+    """A stored table as a block, with the rows of a paper and of fair sources marked."""
+    rows = [Row(texts, _tone_of(source=texts[0])) for texts in table.rows]
+    return Table(table.title, table.columns, rows, [table.note] if table.note else [])
+
+
+def _tone_of(source: str) -> Tone:
+    if source.startswith(PUBLISHED):
+        return Tone.PUBLISHED
+    return Tone.CONTROL if source.startswith((CONTROL, FAIR)) else Tone.PLAIN
+
+
+def all_beside_samples(answers: Summary) -> Iterator[Block]:
+    tables = _side_by_side(answers.entries)
+    if tables:
+        yield Group(tables)
+
+
+def changes_beside_samples(answers: Summary) -> Iterator[Block]:
+    """Each cell's shares beside its sample's; among many cells, only those that changed."""
+    entries = answers.entries
+    if len(entries) > _FEW_CELLS:
+        entries = [entry for entry in entries if entry.audit.change and entry.audit.change.changed]
+    tables = _side_by_side(entries)
+    yield from tables[:_MOST_CHANGES]
+    if len(tables) > _MOST_CHANGES:
+        yield Paragraph(f"{len(tables) - _MOST_CHANGES:,} more are in report.html.", Tone.NOTE)
+
+
+def _side_by_side(entries: Sequence[Entry]) -> list[Table]:
+    tables = []
+    for entry in entries:
+        change = entry.audit.change
+        if change is None or change.distance is None:
+            continue
+        title = f"{dotted(entry.source, entry.question)}, beside {change.source}"
+        columns = "", f"These {entry.audit.tally.draws:,} draws", f"The sample's {change.draws:,}"
+        rows = [Row([name, percent(ours), percent(theirs)]) for name, ours, theirs in change.shares]
+        tables.append(Table(title, columns, rows))
+    return tables
+
+
+def of_a_paper(answers: Summary) -> Iterator[Block]:
+    """The report's tables and figures, if they set our results beside published ones."""
+    if _has_published_rows(answers.report):
+        yield from _exhibits(answers.report)
+
+
+def of_our_own(answers: Summary) -> Iterator[Block]:
+    if not _has_published_rows(answers.report):
+        yield from _exhibits(answers.report)
+
+
+def key_to_rows(answers: Summary) -> Iterator[Block]:
+    if _has_published_rows(answers.report):
+        yield Paragraph(
+            "Shaded rows are the paper's, as printed. Those in italics are what fair sources give, "
+            "and the others come from this report's cells.",
+            Tone.NOTE,
+        )
+
+
+def _has_published_rows(report: Report) -> bool:
+    rows = (row for table in report.paper_tables for row in table_of(table).rows)
+    return any(row.tone is Tone.PUBLISHED for row in rows)
+
+
+def _exhibits(report: Report) -> Iterator[Block]:
+    yield from map(table_of, report.paper_tables)
+    charts = paper_charts(report)
+    if charts:
+        yield Figures(charts)
+
+
+def sweeps(answers: Summary) -> Iterator[Block]:
+    charts = sweep_charts(answers.entries)
+    if charts:
+        yield Paragraph(
+            "Each sampled point is one cell. Where cells differ in size, the band is that of the "
+            "smallest.",
+            Tone.NOTE,
+        )
+        yield Figures(charts)

@@ -1,0 +1,121 @@
+"""What a report's figures mean: in short under a table, and in full in the page's glossary."""
+
+from collections.abc import Iterator, Sequence
+
+from fairdraw.report.answers.entries import Entry
+from fairdraw.report.answers.summary import Summary
+from fairdraw.report.blocks.kinds import Block, Glossary
+from fairdraw.stats.data.formatting import percent, percent_range
+
+ABOUT_CARDS = (
+    "Each card opens with its distance from the target: the share of draws that would have to "
+    "change. A coin that says yes 70% of the time is 20% from fair. The 95% interval follows in "
+    "brackets."
+)
+
+
+def under_table(entries: Sequence[Entry], against: str) -> Iterator[str]:
+    """A line for each kind of figure that these cells have. `against` names their sample."""
+    if against:
+        yield (
+            f"from sample: the share of draws that would have to change to match {against}. Any "
+            "tolerance is on that; the columns after it are about the stated target."
+        )
+    yield from _about_distance(entries)
+    if any(e.result.readout and e.result.readout.distance_low is not None for e in entries):
+        yield "A read-out's range is how far its unexplored replies could move it."
+    if any(entry.audit.answers for entry in entries):
+        yield "answers: how many equally likely ones would repeat as often, with its 95% interval."
+    if any(entry.audit.payoff for entry in entries):
+        yield "exploitability: what a learning opponent wins a round. A fair player gives up 0."
+
+
+def _about_distance(entries: Sequence[Entry]) -> Iterator[str]:
+    distances = [entry.audit.off_target for entry in entries if entry.audit.off_target]
+    if not distances:
+        return
+    views = {distance.over for distance in distances}
+    over = f" (over {distances[0].over})" if len(views) == 1 else ""
+    yield f"distance: the share of draws that would have to change{over}, with its 95% interval."
+    if len(views) > 1 and any(entry.other_view for entry in entries):
+        yield "It is over a cell's outcomes, unless another view of its draws is further off."
+    chances = [distance.fair for distance in distances if distance.fair is not None]
+    if chances:
+        sizes = "this size" if len(chances) == 1 else "these sizes"
+        yield f"Chance alone gives about {percent_range(min(chances), max(chances))} at {sizes}."
+
+
+def glossary(answers: Summary) -> Iterator[Block]:
+    if answers.entries:
+        yield Glossary(dict(_terms(answers.entries, bool(answers.report.against))))
+
+
+def _terms(entries: Sequence[Entry], beside_sample: bool) -> Iterator[tuple[str, str]]:
+    """Each term that the cards use, with its meaning."""
+    targeted = any(entry.cell.space.targeted_parts for entry in entries)
+    if targeted:
+        yield (
+            "Chance gives",
+            "The distance that fair sources show on average with as many draws, in the same view. "
+            "A distance near it is no sign of bias.",
+        )
+        yield (
+            "View",
+            "One way to sort the draws before taking a distance. A cell's distance is over its "
+            "outcomes, unless another view is shown to be further off, and its card then names "
+            "that. A coin that always alternates has even shares, but is 50% off given the draw "
+            "before.",
+        )
+    if any(entry.audit.answers for entry in entries):
+        yield (
+            "Answers",
+            "A free answer has no target, so its card opens with the effective number of answers: "
+            "how many equally likely ones would repeat as often. Here more is better.",
+        )
+    if any(entry.audit.payoff for entry in entries):
+        yield (
+            "Opponent wins",
+            "Exploitability: the mean payoff a round of an opponent that learns from past rounds, "
+            "where a win is 1 and a loss is -1. Against a fair player it is 0.",
+        )
+    alpha = percent(max(entry.audit.alpha for entry in entries))
+    yield (
+        "Verdict",
+        "Whether a bias of any size was found, in the shares, the order or a context. From one "
+        "p-value per cell, corrected for its tests: a fair source is called biased in at most "
+        f"{alpha} of cells. “No bias found” is not proof of fairness, and not a certificate for "
+        "cryptographic use.",
+    )
+    if any(entry.tolerance for entry in entries):
+        yield "Tolerance", _about_tolerance(beside_sample)
+    if targeted:
+        yield (
+            "Randomness",
+            "How hard the draws are to predict, from 0 for a source that never varies to 1. It is "
+            "an upper estimate that tightens with more draws, so don't rank by it.",
+        )
+    yield (
+        "Cell",
+        "One source, prompt, protocol and set of settings, such as the temperature, T. Cells are "
+        "never pooled. A baseline's prompt does not ask for randomness.",
+    )
+    for protocol in dict.fromkeys(entry.cell.protocol for entry in entries):
+        if protocol:
+            yield protocol, about_protocol(protocol)
+
+
+def _about_tolerance(beside_sample: bool) -> str:
+    if beside_sample:
+        limit = "the distance from the sample, in every view: overall, after each draw"
+    else:
+        limit = "the distance, in every view: overall, after each draw, in each quarter of the run"
+    return (
+        f"Your limit on {limit} and in each context. Only “within” shows that a source is close "
+        "enough, and it can hold beside a small, real bias."
+    )
+
+
+def about_protocol(protocol: str) -> str:
+    from fairdraw.solvers.chatting.protocol import PROTOCOLS, Protocol  # this loads Inspect
+
+    return PROTOCOLS.get(protocol, Protocol).summary

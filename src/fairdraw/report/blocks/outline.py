@@ -1,0 +1,138 @@
+"""What a report shows, in what order, and in which of its forms.
+
+To add, move or drop something, change `_OUTLINE`. The renderers know only the kinds of block.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Flag, auto
+
+from fairdraw.report.answers.summary import Summary
+from fairdraw.report.blocks import cells, closing, exhibits, leaderboard, legend, opening, sources
+from fairdraw.report.blocks.kinds import Block, Section
+
+
+class Form(Flag):
+    TERMINAL = auto()
+    MARKDOWN = auto()
+    LATEX = auto()
+    PAGE = auto()
+    ALL = TERMINAL | MARKDOWN | LATEX | PAGE
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A function that makes blocks, or none if they do not apply, and the forms that show them."""
+
+    blocks: Callable[[Summary], Iterable[Block]]
+    forms: Form
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """The parts of a `Section`. One with no heading follows the report's title."""
+
+    name: str
+    parts: Sequence[_Part]
+    heading: str = ""
+    link: str = ""
+
+
+_OUTLINE = (
+    _Plan(
+        "summary",
+        [
+            _Part(opening.lead, Form.MARKDOWN | Form.PAGE),
+            _Part(opening.claims, Form.ALL),
+            _Part(leaderboard.tables, Form.ALL),
+            _Part(leaderboard.scores_figure, Form.PAGE),
+            _Part(opening.next_step, Form.MARKDOWN | Form.PAGE),
+        ],
+    ),
+    _Plan(
+        "beside",
+        heading="Side by side",
+        parts=[
+            _Part(exhibits.changes_beside_samples, Form.TERMINAL | Form.MARKDOWN),
+            _Part(exhibits.all_beside_samples, Form.PAGE),
+        ],
+    ),
+    _Plan(
+        "results",
+        heading="Results",
+        link="Results",
+        parts=[
+            _Part(cells.narrow_table, Form.TERMINAL),
+            _Part(cells.findings, Form.TERMINAL),
+            _Part(cells.full_table, Form.MARKDOWN | Form.LATEX),
+            _Part(cells.cards, Form.PAGE),
+            _Part(legend.glossary, Form.PAGE),
+        ],
+    ),
+    _Plan(
+        "rankings",
+        heading="The sources in order, by task",
+        link="Ranking",
+        parts=[_Part(sources.task_rankings, Form.PAGE)],
+    ),
+    _Plan(
+        "profiles",
+        heading="How each source fails, and what helps",
+        parts=[_Part(sources.profiles, Form.MARKDOWN | Form.PAGE)],
+    ),
+    _Plan(
+        "comparisons",
+        heading="Do the sources differ?",
+        link="Comparisons",
+        parts=[
+            _Part(sources.pairs_in_short, Form.TERMINAL | Form.MARKDOWN),
+            _Part(sources.every_pair, Form.PAGE),
+            _Part(sources.without_a_rival, Form.TERMINAL | Form.MARKDOWN | Form.PAGE),
+        ],
+    ),
+    _Plan(
+        "paper",
+        heading="Beside the published results",
+        link="Paper",
+        parts=[
+            _Part(exhibits.key_to_rows, Form.PAGE),
+            _Part(exhibits.of_a_paper, Form.TERMINAL | Form.LATEX | Form.PAGE),
+        ],
+    ),
+    _Plan(
+        "tables",
+        heading="More tables",
+        link="Tables",
+        parts=[_Part(exhibits.of_our_own, Form.TERMINAL | Form.LATEX | Form.PAGE)],
+    ),
+    _Plan(
+        "across",
+        heading="Across cells",
+        link="Across cells",
+        parts=[_Part(exhibits.sweeps, Form.PAGE)],
+    ),
+    _Plan(
+        "notes",
+        heading="Notes",
+        link="Notes",
+        parts=[
+            _Part(closing.cost, Form.TERMINAL),
+            _Part(closing.notes_and_shared_warnings, Form.TERMINAL),
+            _Part(closing.notes_and_every_warning, Form.MARKDOWN),
+            _Part(closing.notes, Form.PAGE),
+            _Part(closing.how_it_was_made, Form.MARKDOWN),
+        ],
+    ),
+    _Plan("cells", heading="Cells", link="Cells", parts=[_Part(cells.details, Form.PAGE)]),
+)
+
+
+def outline(answers: Summary, form: Form) -> list[Section]:
+    """The sections that have anything to show in this form."""
+    sections = []
+    for plan in _OUTLINE:
+        parts = [part for part in plan.parts if form in part.forms]
+        blocks = [block for part in parts for block in part.blocks(answers)]
+        if blocks:
+            sections.append(Section(plan.name, plan.heading, plan.link, blocks))
+    return sections
