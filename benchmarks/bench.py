@@ -32,12 +32,12 @@ def score(lean: float, lost: float, rng: np.random.Generator, draws: int = 100) 
 
 @cache
 def long_run(lean: float, lost: float) -> float:
-    return score(lean, lost, np.random.default_rng(1), 20_000).shown[0]
+    return score(lean, lost, np.random.default_rng(1), 20_000).estimate.value
 
 
 def figures(lean: float, lost: float, rng: np.random.Generator) -> list[float]:
     one, copy = score(lean, lost, rng), score(lean, lost, rng)
-    value, low, high = one.shown
+    value, low, high = one.estimate.value, one.estimate.low, one.estimate.high
     covered = low - 1e-9 <= long_run(lean, lost) <= high + 1e-9
     return [value, value >= 90, value <= 5, covered, one.beats(copy) or copy.beats(one)]
 

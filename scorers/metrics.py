@@ -76,8 +76,8 @@ def _score(score: BenchScore) -> Iterator[Row]:
     if score.total is None:
         yield from [(SCORE, math.nan), _words("not scored", score.unscored or "")]
         return
-    yield from _estimate(SCORE, Estimate(*score.total.shown))
-    yield from ((f"{task}/score", part.shown[0]) for task, part in score.parts.items())
+    yield from _estimate(SCORE, score.total.estimate)
+    yield from ((f"{task}/score", part.estimate.value) for task, part in score.parts.items())
 
 
 def _estimate(name: str, estimate: Estimate | None) -> Iterator[Row]:

@@ -9,7 +9,7 @@ import pytest
 from seeded_audits import COIN, fair, sticky, with_favourite
 
 from fairdraw.stats import Integers, Options, Quiz, audit
-from fairdraw.stats.data.sentences import percent
+from fairdraw.stats.data.formatting import as_share
 
 MILLION, PICKS = Integers(1, 10**6), Integers(1, 355)
 
@@ -107,7 +107,7 @@ def test_a_tolerances_finding_quotes_the_one_distance(space, draws, verdict):
     result = audit(space, draws, tolerance=0.1)
     [finding] = [text for text in result.findings if text.startswith(verdict.title())]
     assert f"ver {result.distance_over} " in finding
-    assert f"is {percent(result.distance)} (" in finding
+    assert f"is {as_share(result.off_target).in_sentence()}" in finding
     assert (result.distance_low > 0.1) == (verdict == "beyond")
 
 

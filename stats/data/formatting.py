@@ -43,7 +43,7 @@ def percent(share: float, precision: float = _WHOLE_PER_CENT) -> str:
     if share != 0:
         precision = min(precision, abs(share) / 10)
     if 1e-6 < 1 - share < 0.5:
-        precision = min(precision, (1 - share) / 2)
+        precision = min(precision, 1 - share)
     places = math.ceil(-math.log10(100 * max(precision, _FINEST_PRECISION)) - 1e-9)
     text = f"{100 * share:z.{max(places, 0)}f}"
     if "." in text:

@@ -28,7 +28,7 @@ class Finding(Kind):
     )
     ROUNDED = "Draws are rounded to steps of {step:g}, which is not counted as bias"
     VARIETY = (
-        "As varied as {variety:answers} equally likely answers (95% interval {variety:interval}). "
+        "As varied as {variety:answers}. "
         "Of {variety.distinct:,} different ones, the commonest: {commonest:shares}. "
         "About {variety.unseen:share} of further draws would be new"
     )
@@ -52,8 +52,8 @@ class Finding(Kind):
         "not hold for the rest"
     )
     EXPLOITABILITY = (
-        "An opponent that learns from past rounds wins {estimate:z.2f} a round (95% interval "
-        "{low:z.2f} to {high:z.2f}), where a fair player gives up 0"
+        "An opponent that learns from past rounds wins {payoff:payoff}, where a fair player gives "
+        "up 0"
     )
     IN_FIELD = "{field}: {note}"
 

@@ -1,12 +1,13 @@
 """Notes and the tests' numbers, put into words. Nothing reads a sentence back."""
 
-import math
+from collections.abc import Mapping
 from heapq import nlargest
 from string import Formatter
 from typing import Any
 
 from fairdraw.stats.data.estimate import Estimate
 from fairdraw.stats.data.evidence import Amount, Share, Test
+from fairdraw.stats.data.formatting import as_count, as_decimal, as_share, percent, precision_of
 from fairdraw.stats.data.notes import Note
 
 _MOST_NAMED = 6
@@ -59,8 +60,11 @@ class _Wording(Formatter):
             case ["tolerance"]:
                 return f"the tolerance of {percent(value, 1e-4)}"
             case ["size"]:
-                estimate, low, high = map(percent, (value.value, value.low, value.high))
-                return f"{estimate} (95% interval {low[:-1]} to {high})"
+                return as_share(value).in_sentence()
+            case ["payoff"]:
+                return as_decimal(value).in_sentence("a round")
+            case ["answers"]:
+                return as_count(value.effective).in_sentence("equally likely answers")
             case ["notes"]:
                 return "; ".join(map(sentence, value))
             case ["counts"]:
@@ -68,12 +72,7 @@ class _Wording(Formatter):
             case ["shares"]:
                 return ", ".join(f"'{name}' ({percent(share)})" for name, share in value.items())
             case ["chances"]:
-                many = len(value) > _MOST_NAMED
-                names = nlargest(_MOST_NAMED, value, key=value.get) if many else value
-                each = ", ".join(f"{name} {percent(value[name], 1e-3)}" for name in names)
-                return each + " and others" * many
-            case ["answers" | "interval" as part]:
-                return effective_answers(value.effective)[part == "interval"]
+                return _chances(value)
         return format(value, format_spec)
 
 
@@ -81,13 +80,12 @@ def sentence(note: Note) -> str:
     return _Wording().format(note.kind.value, **note.values)
 
 
-def effective_answers(effective: Estimate) -> tuple[str, str]:
-    """The effective number of answers, and its interval, as text."""
-    estimate, low, high = (
-        "" if math.isinf(value) else f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}"
-        for value in (effective.value, effective.low, effective.high)
-    )
-    return f"{estimate or 'many'}", f"{low} to {high}" if high else f"{low} or more"
+def _chances(chances: Mapping[str, float]) -> str:
+    """Each outcome with its probability or, if they are many, the likeliest few."""
+    many = len(chances) > _MOST_NAMED
+    names = nlargest(_MOST_NAMED, chances, key=chances.__getitem__) if many else list(chances)
+    each = ", ".join(f"{name} {percent(chances[name], 1e-3)}" for name in names)
+    return f"{each} and others" if many else each
 
 
 def _fault(test: Test) -> str:
@@ -99,28 +97,19 @@ def _fault(test: Test) -> str:
 
 
 def _figures(effect: Share | Amount) -> dict[str, object]:
+    """The effect's fields, and the texts that `_FORMS` adds to them."""
     if isinstance(effect, Amount):
-        mean = effect.expected
-        fair = f"{mean:,.0f}" if mean >= 10 else f"{mean:.2g}" if mean >= 0.01 else "almost none"
-        if mean >= 0.01:
-            fair = f"at most {fair} on average" if effect.bound else f"about {fair}"
-        return vars(effect) | {"fair": fair}
-    low, high = effect.interval
-    precision = min(0.01, (high - low) / 2) if effect.exact else 0.01
-    seen, least, most, fair = (
-        percent(value, precision) for value in (effect.observed, low, high, effect.expected)
-    )
-    return vars(effect) | {"seen": seen, "fair": fair, "interval": f"{least[:-1]} to {most}"}
+        return vars(effect) | {"fair": _by_chance(effect)}
+    if not effect.exact:
+        return vars(effect) | {"seen": percent(effect.observed), "fair": percent(effect.expected)}
+    estimate = Estimate(effect.observed, *effect.interval)
+    seen, fair = as_share(estimate), percent(effect.expected, precision_of(estimate))
+    return vars(effect) | {"seen": seen.value, "fair": fair, "interval": seen.interval}
 
 
-def percent(share: float, precision: float = 0.01) -> str:
-    """A share in per cent, with enough digits to show `precision` and to tell it from 0 or 100."""
-    room = min(share, 1 - share)
-    if 0 < share < 1e-5:
-        return (
-            f"1 in {float(f'{1 / share:.2g}'):,.0f}" if share > 1e-13 else "under 1 in a trillion"
-        )
-    finest = min(precision, room / 2) if room > 1e-6 else precision
-    digits = max(0, math.ceil(-math.log10(100 * max(finest, 1e-8)) - 1e-9))
-    text = f"{100 * share:z.{digits}f}"
-    return f"{text.rstrip('0').rstrip('.') if digits else text}%"
+def _by_chance(effect: Amount) -> str:
+    """What a fair source gives on average, in words that follow "chance gives"."""
+    if effect.expected < 0.01:
+        return "almost none"
+    mean = f"{effect.expected:,.0f}" if effect.expected >= 10 else f"{effect.expected:.2g}"
+    return f"at most {mean} on average" if effect.bound else f"about {mean}"

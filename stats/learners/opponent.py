@@ -6,6 +6,7 @@ Moves are numbers, and `payoffs[ours, theirs]` is what the opponent gets: 1, 0 o
 import numpy as np
 from scipy import special
 
+from fairdraw.stats.data.estimate import Estimate
 from fairdraw.stats.numerics.arrays import Array, value_ids
 from fairdraw.stats.sequential import bets
 
@@ -56,7 +57,7 @@ def _earlier_counts(groups: Array, played: Array) -> Array:
     return np.asarray(counts)
 
 
-def mean_payoff(winnings: Array) -> tuple[dict[str, float], float]:
+def mean_payoff(winnings: Array) -> tuple[Estimate, float]:
     """The mean of payoffs from -1 to 1 with its 95% interval, and the p-value that it is over 0.
 
     The interval keeps each mean that a gambler who bet against it, either way, didn't get rich on.
@@ -68,11 +69,8 @@ def mean_payoff(winnings: Array) -> tuple[dict[str, float], float]:
     low = 2 * _GRID[too_low >= rich].max(initial=0) - 1
     high = 2 * _GRID[too_high >= rich].min(initial=1) - 1
     pvalue = float(np.exp(-max(0.0, too_low[len(_GRID) // 2])))
-    ends = {
-        "low": min(round(float(low), 6), estimate),
-        "high": max(round(float(high), 6), estimate),
-    }
-    return {"estimate": estimate, **ends}, pvalue
+    low, high = min(round(float(low), 6), estimate), max(round(float(high), 6), estimate)
+    return Estimate(estimate, low, high), pvalue
 
 
 def _log_wealth(numbers: Array, limits: Array) -> Array:

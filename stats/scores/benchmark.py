@@ -13,6 +13,7 @@ from typing import Self
 
 import numpy as np
 
+from fairdraw.stats.data.estimate import Estimate
 from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.spaces import Space
@@ -55,11 +56,11 @@ class Score:
         return _STANDARD_ERRORS * self.error
 
     @property
-    def shown(self) -> tuple[float, float, float]:
+    def estimate(self) -> Estimate:
         """The score, and the two ends of its 95% interval, each held to between 0 and 100."""
         reach = self.margin
         value, low, high = np.clip([self.value, self.value - reach, self.value + reach], 0, 100)
-        return float(value), float(low), float(high)
+        return Estimate(float(value), float(low), float(high))
 
     def beats(self, other: Self) -> bool:
         """Nothing is better than fair, so what is over 100 wins nothing."""

@@ -131,10 +131,11 @@ class Game(Options):
     def _examine_play(self, stream: Stream) -> Iterator[Evidence]:
         moves, payoffs = stream.values, self._payoffs
         played = opponent.strategies(payoffs, moves, self._against(stream), stream.depth)
-        found, pvalue = opponent.mean_payoff((played * payoffs.T[moves]).sum(axis=1))
+        payoff, pvalue = opponent.mean_payoff((played * payoffs.T[moves]).sum(axis=1))
         warning = None if LAST_MOVE in stream.contexts else Caution.NO_OPPONENT()
-        yield Measure("exploitability", found, Finding.EXPLOITABILITY(**found), warning)
-        yield Test("exploitability", found["estimate"], pvalue, fault="Exploitable", catch_all=True)
+        finding = Finding.EXPLOITABILITY(payoff=payoff)
+        yield Measure("exploitability", payoff.as_keys("estimate"), finding, warning)
+        yield Test("exploitability", payoff.value, pvalue, fault="Exploitable", catch_all=True)
 
         results = stream.contexts.get(LAST_RESULT, np.full(len(stream), ""))
         if len(at := np.flatnonzero(results != "")):

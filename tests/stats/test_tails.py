@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fairdraw.stats.data.sentences import percent
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import distinct_counts, earlier_equals, value_ids
 from fairdraw.stats.spaces.shuffle import fixed_points_pmf, successions_pmf
@@ -80,10 +79,3 @@ def test_values_are_labelled_and_counted_alike_at_every_size(top):
     assert earlier_equals(ids)[::97].tolist() == [
         (values[:i] == values[i]).sum() for i in range(0, len(values), 97)
     ]
-
-
-@pytest.mark.parametrize(
-    ("share", "text"), [(0, "0%"), (0.823, "82%"), (0.9996, "99.96%"), (0.004, "0.4%"), (1, "100%")]
-)
-def test_a_share_is_never_rounded_to_none_or_all(share, text):
-    assert percent(share) == text

@@ -6,8 +6,8 @@ from fairdraw.stats.data.notes import Kind
 class RunFinding(Kind):
     STOPPED_EARLY = "Stopped early, after {done:,} of {planned:,} epochs"
     TOOL_USE = (
-        "The model called the tool in {called:.0%} of its replies, and answered what it returned "
-        "in {followed:.0%} of those that could be read"
+        "The model called the tool in {called:share} of its replies, and answered what it "
+        "returned in {followed:share} of those that could be read"
     )
     COMPLIED = "The model did as assigned in {obeyed:,} of {usable:,} usable replies"
 

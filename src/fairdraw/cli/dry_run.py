@@ -11,7 +11,8 @@ from fairdraw.cli.terminal import console, plain, print_json
 from fairdraw.formats.eval_log import Spec
 from fairdraw.formats.results import FORMAT
 from fairdraw.params.contexts import Contexts
-from fairdraw.report.wording import dollars, share
+from fairdraw.report.wording import dollars
+from fairdraw.stats.data.formatting import percent
 from fairdraw.stats.power import bias_detected, least_tolerance
 from fairdraw.stats.sizing import EARLY_STOP_COST
 from fairdraw.stats.spaces import TargetedSpace
@@ -107,9 +108,9 @@ def _reach_in_words(reach: dict[str, Any]) -> str:
     tolerance = reach["tolerance"]
     return (
         f"{reach['draws']:,} draws would detect, nine times in ten, a favourite that is "
-        f"{share(reach['detects'])} of the draws over its target ({reach['over']}). "
+        f"{percent(reach['detects'])} of the draws over its target ({reach['over']}). "
         + (
-            f"They could show a fair source to be within a tolerance of {share(tolerance)}."
+            f"They could show a fair source to be within a tolerance of {percent(tolerance)}."
             if tolerance < 1
             else "They are too few to show any tolerance."
         )

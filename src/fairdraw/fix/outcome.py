@@ -6,8 +6,9 @@ from fairdraw.fix.paste import change_to_paste, check_to_paste
 from fairdraw.fix.race import Race, Trial
 from fairdraw.remedies.remedy import REMEDIES
 from fairdraw.report.contents import Fix
-from fairdraw.report.wording import distance_of, listed, share, variety_of
+from fairdraw.report.wording import distance_of, listed, variety_of
 from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.formatting import percent
 from fairdraw.stats.fields import worst_first
 from fairdraw.stats.spaces import OpenEnded, Quiz
 from fairdraw.studies.plan import Job
@@ -39,8 +40,9 @@ def _standing(trial: Trial) -> str:
         return f"as varied as {variety_of(worst)} equally likely answers"
     where = f" in the field {worst.field}" if worst.field else ""
     verdict = {"undecided": "not shown to be within"}.get(worst.tolerance_verdict or "")
+    tolerance = percent(worst.tolerance or 0, 1e-4)
     text = f"{distance_of(worst)} from the target{where}, "
-    text += f"{verdict or worst.tolerance_verdict} the tolerance of {share(worst.tolerance or 0)}"
+    text += f"{verdict or worst.tolerance_verdict} the tolerance of {tolerance}"
     # A small distance beside a failure needs its reason.
     hidden = worst.fails() and (worst.distance_low or 0) <= (worst.tolerance or 0)
     return f"{text}. {worst.gist}" if hidden else text

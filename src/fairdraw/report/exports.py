@@ -83,7 +83,9 @@ def _score(score: BenchScore) -> stored.StoredScore:
 
 
 def _score_range(score: Score | None) -> stored.ScoreRange:
-    return stored.ScoreRange(*score.shown) if score else stored.ScoreRange()
+    if score is None:
+        return stored.ScoreRange()
+    return stored.ScoreRange(score.estimate.value, score.estimate.low, score.estimate.high)
 
 
 def _result(result: Result, report: Report) -> stored.StoredResult:

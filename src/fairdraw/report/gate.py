@@ -8,9 +8,11 @@ from fairdraw.cells.cell import Cell
 from fairdraw.cells.results import headline
 from fairdraw.formats.snapshot import SNAPSHOT
 from fairdraw.report.contents import Report
-from fairdraw.report.wording import share
 from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.formatting import percent
 from fairdraw.stats.spaces import Options
+
+_SET_A_LIMIT = "-T tolerance sets a limit that must be shown to hold"
 
 
 class Status(IntEnum):
@@ -39,43 +41,50 @@ def gate(report: Report) -> Gate:
     corrected = ", corrected for their number" if len(audits) > 1 else ""
     if report.against:
         return _on_change(report, audits, count, cells)
-    if beyond := sum(audit.fails() for audit in tolerated):
+    beyond = sum(audit.fails() for audit in tolerated)
+    if beyond:
         return Gate(Status.FAILED, f"Gate failed: beyond the tolerance in {beyond} {cells}")
-    if biased := sum(audit.fails(count) for audit in plain):
+    biased = sum(audit.fails(count) for audit in plain)
+    if biased:
         return Gate(Status.FAILED, f"Gate failed: bias in {biased} {cells}{corrected}")
-    if gap := next(_gaps(report, audits, count), None):
+    gap = next(_gaps(report, audits, count), None)
+    if gap:
         return Gate(Status.UNDECIDED, f"Gate undecided: {gap}")
     if not plain:
         return Gate(Status.PASSED, f"Gate passed: within the tolerance in {len(audits)} {cells}")
-    reason = f"Gate passed: bias was found in none {cells}{corrected}"
+    passed = f"Gate passed: bias was found in none {cells}{corrected}"
+    return Gate(Status.PASSED, ". ".join([passed, *_still_possible(plain)]))
+
+
+def _still_possible(audits: list[Audit]) -> Iterator[str]:
+    """How large a fault could remain in cells where none was found."""
     # The replies that were lost could all have been off target.
-    highs = [1 - (1 - a.distance_high) * (a.tally.usable or 0) for a in plain if a.distance_high]
+    highs = [1 - (1 - a.off_target.high) * (a.tally.usable or 0) for a in audits if a.off_target]
     if highs:
-        reason += (
-            f". A distance of up to {share(max(highs))} is still possible; "
-            "-T tolerance sets a limit that must be shown to hold"
-        )
-    if lows := [a.variety["effective_low"] or 1 for a in plain if a.variety]:
-        reason += f". As few as {min(lows):,.0f} effective answers are still possible"
-    return Gate(Status.PASSED, reason)
+        yield f"A distance of up to {percent(max(highs))} is still possible; {_SET_A_LIMIT}"
+    lows = [audit.answers.effective.low for audit in audits if audit.answers]
+    if lows:
+        yield f"As few as {min(lows):,.0f} effective answers are still possible"
 
 
 def _on_change(report: Report, audits: list[Audit], count: int, cells: str) -> Gate:
     """Beside a sample, what fails is a change: beyond the tolerance or, with none, of any size."""
     limited = all(audit.tolerance for audit in audits)
-    if failed := sum(audit.fails(count) for audit in audits):
+    failed = sum(audit.fails(count) for audit in audits)
+    if failed:
         what = "a change beyond the tolerance" if limited else "a change"
         return Gate(Status.FAILED, f"Gate failed: {what} in {failed} {cells}. {accept(report)}")
-    if gap := next(_gaps(report, audits, count), None):
+    gap = next(_gaps(report, audits, count), None)
+    if gap:
         return Gate(Status.UNDECIDED, f"Gate undecided: {gap}")
     if limited:
         passed = f"within the tolerance of the sample in {len(audits)} {cells}"
         return Gate(Status.PASSED, f"Gate passed: {passed}")
-    high = max(audit.against["distance_high"] for audit in audits if audit.against)
+    high = max(a.change.distance.high for a in audits if a.change and a.change.distance)
     return Gate(
         Status.PASSED,
-        f"Gate passed: a change was found in none {cells}. One of up to {share(high)} is still "
-        "possible; -T tolerance sets a limit that must be shown to hold",
+        f"Gate passed: a change was found in none {cells}. One of up to {percent(high)} is still "
+        f"possible; {_SET_A_LIMIT}",
     )
 
 

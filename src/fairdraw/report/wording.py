@@ -1,13 +1,13 @@
-"""How numbers and lists are written, wherever a result is shown."""
+"""How a result's figures and lists are written. Shares and estimates go through `formatting`."""
 
 import math
 from collections.abc import Iterable, Sequence
 
 from fairdraw.cells.results import Result
-from fairdraw.stats.data import formatting, odds, sentences
+from fairdraw.stats.data import odds
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.data.estimate import Estimate
-from fairdraw.stats.data.formatting import as_count, as_decimal, as_share
+from fairdraw.stats.data.formatting import as_count, as_decimal, as_share, percent
 
 MISSING = "\N{EN DASH}"
 _MOST_NAMED = 4
@@ -29,11 +29,6 @@ def score(value: float | None) -> str:
     return MISSING if value is None else f"{value:z.2f}"
 
 
-def percent(value: float | None) -> str:
-    """A share in whole per cent, with more digits only to tell it from 0% or 100%."""
-    return MISSING if value is None else sentences.percent(value)
-
-
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
@@ -47,19 +42,6 @@ def listed(names: Iterable[str], last: str = "and") -> str:
     return odds.listed(list(dict.fromkeys(names)), last)
 
 
-def share(value: float) -> str:
-    """A distance or a share, in per cent: whole from 10%, and finer below."""
-    digits = 0 if 0.0995 <= value <= 0.995 or value in (0, 1) else 1 if value >= 0.001 else 2
-    return f"{value:z.{digits}%}"
-
-
-def span(low: float, high: float) -> str:
-    """A range of shares. If its ends would round to one number, they are rounded outwards."""
-    if share(low) == share(high) and f"{low:.1%}" != f"{high:.1%}":
-        return f"{math.floor(100 * low)} to {math.ceil(100 * high)}%"
-    return f"{share(low)[:-1]} to {share(high)}"
-
-
 def some_of(names: Sequence[str]) -> str:
     """A few of the names, as in "a, b, c and 9 others"."""
     if len(names) <= _MOST_NAMED:
@@ -69,7 +51,7 @@ def some_of(names: Sequence[str]) -> str:
 
 
 def usable_of(audit: Audit) -> str:
-    return "-" if audit.tally.usable is None else formatting.percent(audit.tally.usable)
+    return "-" if audit.tally.usable is None else percent(audit.tally.usable)
 
 
 def variety_of(audit: Audit) -> str:

@@ -9,7 +9,6 @@ from fairdraw.report.answers.measures import SCORE
 from fairdraw.report.answers.ranking import Ranking, Standing, placed, ranking_of
 from fairdraw.report.cell_names import dotted
 from fairdraw.report.contents import Report
-from fairdraw.stats.data.estimate import Estimate
 from fairdraw.stats.data.formatting import percent
 from fairdraw.stats.data.notes import Finding
 from fairdraw.stats.data.sentences import sentence
@@ -31,7 +30,7 @@ def _by_score(scores: Sequence[BenchScore], entries: Sequence[Entry]) -> Ranking
         own = [entry_of[result.cell] for result in score.results]
         name = dotted(own[0].source, _told_apart(score, scores))
         if score.total:
-            scored.append(Standing(name, own, Estimate(*score.total.shown), score=score))
+            scored.append(Standing(name, own, score.total.estimate, score=score))
         else:
             unscored.append(Standing(name, why_unranked=score.unscored or ""))
     return Ranking(SCORE, [*placed(scored, _scores_higher), *unscored])

@@ -9,7 +9,6 @@ from fairdraw.report.answers.ranking import Ranking, Standing
 from fairdraw.report.answers.summary import Summary
 from fairdraw.report.blocks.kinds import Block, Figures, Folded, Row, Table, Tone
 from fairdraw.report.figures.ranking import ranking_chart
-from fairdraw.stats.data.estimate import Estimate
 from fairdraw.stats.data.formatting import percent, percent_range
 from fairdraw.stats.scores.benchmark import Score
 
@@ -74,7 +73,7 @@ def _fair_figure(board: Ranking) -> str:
         chances = [s.chance for s in board.standings if s.chance is not None]
         return f"{percent_range(min(chances), max(chances))} by chance" if chances else ""
     ideal = _if_fair(board.standings)
-    return str(SCORE.written(Estimate(*ideal.total.shown))) if ideal and ideal.total else ""
+    return str(SCORE.written(ideal.total.estimate)) if ideal and ideal.total else ""
 
 
 def _if_fair(standings: Sequence[Standing]) -> BenchScore | None:
@@ -100,4 +99,4 @@ def _families(standings: Sequence[Standing]) -> Iterator[Table]:
 
 
 def _part(score: Score | None) -> str:
-    return f"{score.shown[0]:.0f} ± {score.margin:.0f}" if score else "-"
+    return f"{score.estimate.value:.0f} ± {score.margin:.0f}" if score else "-"

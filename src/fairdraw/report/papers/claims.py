@@ -10,43 +10,44 @@ from pydantic import BaseModel, ConfigDict
 from fairdraw.cells.results import Result
 from fairdraw.report.cell_names import cell_names, facets, grouped
 from fairdraw.report.contents import PaperTable
-from fairdraw.report.wording import pvalue
+from fairdraw.report.wording import pvalue, spaced
 from fairdraw.stats.data.audit import Stop
+from fairdraw.stats.data.estimate import Estimate
+from fairdraw.stats.data.formatting import Written, as_decimal, as_share
 from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.tests.recency import switches_after_runs
 
-Interval = tuple[float, float, float]  # an estimate, and the ends of its 95% interval
-_ENDS = ("mean", "high", "low")
 _NOTE = (
     "An answer needs the whole 95% interval on one side of the limit that is shown. No size rules "
     "out a tiny effect, so to deny one is to show that it is under that limit."
 )
 
 
-def _share(hits: int, trials: int, less: float = 0) -> Interval | None:
+def _share(hits: int, trials: int, less: float = 0) -> Estimate | None:
+    """The share of the trials that were hits, minus `less`."""
     if not trials:
         return None
     low, high = tails.interval(hits, trials)
-    return hits / trials - less, low - less, high - less
+    return Estimate(hits / trials - less, low - less, high - less)
 
 
-def distance(result: Result) -> Interval | None:
-    audit = result.audit
-    known = audit.distance_low is not None and audit.distance_high is not None
-    return (
-        (audit.distance or 0, audit.distance_low or 0, audit.distance_high or 0) if known else None
-    )
+def _exactly(value: float) -> Estimate:
+    return Estimate(value, value, value)
 
 
-def p(result: Result) -> Interval | None:
+def distance(result: Result) -> Estimate | None:
+    """The distance of the outcomes' shares. A claim about order has a measure of its own."""
+    return result.audit.by_view.get("outcomes")
+
+
+def p(result: Result) -> Estimate | None:
     """The audit's overall p-value."""
-    found = result.audit.pvalue
-    return None if found is None else (found, found, found)
+    return None if result.audit.pvalue is None else _exactly(result.audit.pvalue)
 
 
-def extra_switches(result: Result, after: int = 1) -> Interval | None:
+def extra_switches(result: Result, after: int = 1) -> Estimate | None:
     """How much oftener a coin switches after so many equal draws than its own shares imply."""
     stream = Stream.of(Layout.of(result.readings), result.cell.space)
     shares = np.bincount(stream.values, minlength=2) / len(stream)
@@ -56,28 +57,33 @@ def extra_switches(result: Result, after: int = 1) -> Interval | None:
     return _share(*switches_after_runs(stream, stream.values)[after - 1], less=implied)
 
 
-def repeats(result: Result) -> Interval | None:
+def repeats(result: Result) -> Estimate | None:
     """The share of draws that had come up before."""
     draws = [draw for reading in result.readings for draw in reading.draws]
     return _share(len(draws) - len(set(draws)), len(draws))
 
 
-def shortfall(result: Result) -> Interval | None:
+def shortfall(result: Result) -> Estimate | None:
     """The share of the draws that a chat's first reply was asked for, and didn't hold."""
     first = result.readings[0]
-    missing = max(0.0, 1 - len(first.items) / (first.asked or 1))
-    return missing, missing, missing
+    return _exactly(max(0.0, 1 - len(first.items) / (first.asked or 1)))
 
 
-def entropy_gap(result: Result) -> Interval | None:
+def entropy_gap(result: Result) -> Estimate | None:
     """The shuffles' distance entropy, less that of as many fair ones."""
-    if not (curve := result.audit.measures.get("distance_entropy")):
+    curve = result.audit.measures.get("distance_entropy")
+    if not curve:
         return None
-    value, low, high = (curve["entropy"][-1] - curve[f"fair_{end}"][-1] for end in _ENDS)
-    return value, low, high
+    entropy = curve["entropy"][-1]
+    fair = Estimate(curve["fair_mean"][-1], curve["fair_low"][-1], curve["fair_high"][-1])
+    return _difference(_exactly(entropy), fair)
 
 
-_MEASURES: dict[str, Callable[..., Interval | None]] = {
+def _difference(one: Estimate, other: Estimate) -> Estimate:
+    return Estimate(one.value - other.value, one.low - other.high, one.high - other.low)
+
+
+_MEASURES: dict[str, Callable[..., Estimate | None]] = {
     measure.__name__: measure
     for measure in (distance, p, extra_switches, repeats, shortfall, entropy_gap)
 }
@@ -127,52 +133,64 @@ class Claim(Part):
         seen, answers = [], [("holds", self.holds), ("doesn't hold", self.fails)]
         # A bias that a test found settles a claim, however small that bias is.
         for answer, condition in sorted(answers, key=lambda pair: pair[1].measure != "p"):
-            if found := self._value(condition, results):
-                seen.append("difference in " * bool(self.minus) + _in_words(condition, found))
-                if condition.over < found[1] and found[2] < condition.under:
-                    return [answer, f"{seen[-1]}: {_limits(condition)}"]
+            found = self._value(condition, results)
+            if found is None:
+                continue
+            words = _in_words(condition, found)
+            seen.append(f"difference in {words}" if self.minus else words)
+            if condition.over < found.low and found.high < condition.under:
+                return [answer, f"{seen[-1]}: {_limits(condition)}"]
         lacking = "too few draws, or none that vary" if cells else "its cells were not run"
         return ["can't tell", "; ".join(dict.fromkeys(seen)) or lacking]
 
-    def _value(self, condition: _Condition, results: Sequence[Result]) -> Interval | None:
+    def _value(self, condition: _Condition, results: Sequence[Result]) -> Estimate | None:
         found = _least(condition, self.where, results)
         if found and self.minus is not None:
             other = _least(condition, self.where | self.minus, results)
-            found = other and (found[0] - other[0], found[1] - other[2], found[2] - other[1])
+            found = _difference(found, other) if other else None
         if found and self.size == "absolute":
-            return abs(found[0]), max(found[1], -found[2], 0), max(found[2], -found[1])
+            least, most = max(found.low, -found.high, 0), max(found.high, -found.low)
+            return Estimate(abs(found.value), least, most)
         return found
 
 
 def _least(
     condition: _Condition, where: dict[str, str], results: Sequence[Result]
-) -> Interval | None:
+) -> Estimate | None:
     cells = [result for result in results if fits(where, result)]
     if not cells or any(r.audit.doubt or r.audit.stop is Stop.BAD_SETUP for r in cells):
         return None
     found = [_MEASURES[condition.measure](result, **condition.arguments) for result in cells]
-    if None in found:
+    known = [estimate for estimate in found if estimate]
+    if len(known) < len(found):
         return None
-    value, low, high = map(min, zip(*filter(None, found), strict=True))
-    return value, low, high
+    return Estimate(
+        min(estimate.value for estimate in known),
+        min(estimate.low for estimate in known),
+        min(estimate.high for estimate in known),
+    )
 
 
-def _number(condition: _Condition, value: float) -> str:
+def _written(condition: _Condition, estimate: Estimate) -> Written:
     if condition.measure == "p":
-        return pvalue(value)
-    return f"{value:z.3f}" if condition.measure == "entropy_gap" else f"{value:z.1%}"
+        return Written(pvalue(estimate.value))
+    if condition.measure == "entropy_gap":
+        return as_decimal(estimate, places=3)
+    return as_share(estimate)
 
 
-def _in_words(condition: _Condition, found: Interval) -> str:
-    value, low, high = (_number(condition, each) for each in found)
-    name = condition.measure.replace("_", " ")
-    return f"{name} {value}" + (f" ({low} to {high})" if low != high else "")
+def _in_words(condition: _Condition, found: Estimate) -> str:
+    # A cell's own distance may be over another view, so this one has a name of its own.
+    name = "distance of the shares" if condition.measure == "distance" else condition.measure
+    return f"{spaced(name)} {_written(condition, found)}"
 
 
 def _limits(condition: _Condition) -> str:
     limits = {"over": condition.over, "under": condition.under}
     given = ((word, limit) for word, limit in limits.items() if math.isfinite(limit))
-    return " and ".join(f"{word} {_number(condition, limit)}" for word, limit in given)
+    return " and ".join(
+        f"{word} {_written(condition, _exactly(limit)).value}" for word, limit in given
+    )
 
 
 def claim_tables(

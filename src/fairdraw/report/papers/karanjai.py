@@ -10,6 +10,7 @@ from fairdraw.cells.results import Result
 from fairdraw.report.contents import Curve, Figure, PaperTable
 from fairdraw.report.papers.cells import CONTROL, PaperCell, Picked, pick
 from fairdraw.report.papers.published import published
+from fairdraw.stats.data.formatting import percent
 from fairdraw.stats.data.reading import Draw, Unusable
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.numerics.tails import fair_band
@@ -128,7 +129,7 @@ def _nine_tests(number: int, things: str, picked: Picked, per_run: int, note: st
         name = f"{CONTROL} for {names[0]}" if several else CONTROL
         rows.append([name, "", *_control(space, size)])
     for source, *percents in published(STUDY, f"table_{number}"):
-        rows.append([source, "", "-", "-", "-", *(f"{percent}%" for percent in percents)])
+        rows.append([source, "", "-", "-", "-", *(f"{figure}%" for figure in percents)])
     runs_are = f"A run is {per_run:,} successive {things}; a last part of one is left out."
     return PaperTable(
         _title(f"Table {number}", f"the nine tests on {things}"),
@@ -154,7 +155,8 @@ def _commonest(picked: Picked) -> PaperTable:
             top = ", ".join(f"{value} ({count:,})" for value, count in counts.most_common(3))
             rows.append([*lead, f"{counts.total():,}", f"{counts[0]:,}", top])
         if tool and tool.called < 1:
-            gaps.append(f"{', '.join(lead)} (no tool call in {1 - tool.called:.1%} of replies)")
+            uncalled = percent(1 - tool.called)
+            gaps.append(f"{', '.join(lead)} (no tool call in {uncalled} of replies)")
     return PaperTable(
         _title("Figures 1 to 3 and 5", "the commonest integers"),
         ("Source", "Asked", "Integers", "Zeros", "Commonest (times)"),

@@ -8,10 +8,11 @@ from fairdraw.report.contents import Report
 from fairdraw.report.papers import claims_of, exhibits
 from fairdraw.sources.eval_logs.reading import Logs, find_logs, read_logs
 from fairdraw.stats.data.audit import ALPHA
+from fairdraw.stats.data.formatting import percent
 
 _LOOSER = (
     "The study's alpha of {alpha:g} governs our own verdicts too, so a fair source is called "
-    "biased in up to {alpha:.0%} of cells; -T alpha={usual:g} gives the usual rate"
+    "biased in up to {share} of cells; -T alpha={usual:g} gives the usual rate"
 )
 
 
@@ -27,7 +28,7 @@ def report_on(logs: Logs, notes: Sequence[str] = ()) -> Report:
         ),
     )
     if logs.studies and (alpha := max((r.audit.alpha for r in results), default=0)) > ALPHA:
-        notes = [*notes, _LOOSER.format(alpha=alpha, usual=ALPHA)]
+        notes = [*notes, _LOOSER.format(alpha=alpha, share=percent(alpha), usual=ALPHA)]
     lacking = any(result.missing or result.timed_out for result in results)
     return Report(
         results,

@@ -21,9 +21,10 @@ from fairdraw.scorers.readings import read_reply
 from fairdraw.sources.functions.calls import Caller
 from fairdraw.stats.auditing import SampleLike, beside, sample_finder
 from fairdraw.stats.data.audit import Audit, Rules
+from fairdraw.stats.data.formatting import as_share
 from fairdraw.stats.data.notes import Compared, Note
 from fairdraw.stats.data.reading import Reading
-from fairdraw.stats.data.sentences import percent, sentence
+from fairdraw.stats.data.sentences import sentence
 from fairdraw.stats.fields import combined
 from fairdraw.stats.power import Design
 from fairdraw.stats.sizing import Goal, size_run
@@ -184,9 +185,8 @@ def _failure(result: Audit, cap: int) -> str:
         headline = f"Still undecided after {calls:,} calls, the cap"
         advice = ["Raise max_calls, or the tolerance" if result.tolerance else "Raise max_calls"]
     lines = [headline, *result.findings]
-    if result.distance is not None and not result.change:
-        low, high = percent(result.distance_low or 0), percent(result.distance_high or 0)
-        size = f"{percent(result.distance)} (95% interval {low} to {high})"
+    if result.off_target and not result.change:
+        size = as_share(result.off_target).in_sentence()
         lines.append(f"The distance{f' of {result.field}' if result.field else ''} is {size}")
     examples = [
         f"Unusable ({reason.replace('_', ' ')}): {texts[0]!r}"

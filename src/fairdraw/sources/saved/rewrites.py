@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from fairdraw.cells.results import Result
 from fairdraw.report.cell_names import clipped
 from fairdraw.report.contents import PaperTable
-from fairdraw.report.wording import share
 from fairdraw.sources.saved.rows import Row
+from fairdraw.stats.data.formatting import percent
 from fairdraw.stats.data.notes import Finding
 from fairdraw.stats.data.reading import DrawInContext
 from fairdraw.stats.spaces import Quiz
@@ -38,7 +38,12 @@ def advice_tables(result: Result, rows: Sequence[Row]) -> Iterator[PaperTable]:
         f"The key's place and length{whose}",
         ["The key is", "Questions", "Chance gives", "What to do"],
         [
-            [what, f"{hits:,} of {total:,}", share(1 / space.choices), cure or "No fault is shown"]
+            [
+                what,
+                f"{hits:,} of {total:,}",
+                percent(1 / space.choices),
+                cure or "No fault is shown",
+            ]
             for what, hits, total, cure in lines
         ],
         "Shuffling cures the place, but not the length.",
