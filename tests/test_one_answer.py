@@ -1,14 +1,17 @@
 """Every path to a figure gives the same one."""
 
 import csv
+import html
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 from seeded_audits import COIN, fair, sticky, with_favourite
 
 from fairdraw.stats import Integers, Options, Quiz, audit
+from fairdraw.stats.data.estimate import Estimate
 from fairdraw.stats.data.formatting import as_share
 
 MILLION, PICKS = Integers(1, 10**6), Integers(1, 355)
@@ -158,3 +161,66 @@ def test_a_source_has_one_distance_in_every_table_and_sentence(fairdraw, tmp_pat
             shown = re.findall(r"([\d.]+)% \\?\((?:95% interval )?[\d.]+ to ", "\n".join(rows))
             assert shown
             assert all(abs(float(each) - 100 * result["distance"]) <= 0.5 for each in shown)
+
+
+def analyzed(fairdraw, task, draws_by_model):
+    """The JSON's results by model, and the terminal's and the page's lines, without markup."""
+    write_table("draws.csv", draws_by_model)
+    command = f"analyze {task} draws.csv --column reply --by model --out out"
+    terminal = fairdraw(command).stdout.splitlines()
+    results = json.loads(Path("out/results.json").read_text())["results"]
+    markup = (
+        Path("out/report.html").read_text("utf-8").partition("</h1>")[2].partition("<script")[0]
+    )
+    pieces = re.split("</(?:tr|p|summary)>", markup)
+    page = [" ".join(html.unescape(re.sub("<[^>]+>", " ", piece)).split()) for piece in pieces]
+    return {result["group"]["model"]: result for result in results}, terminal, page
+
+
+def places_in(lines):
+    """The leaderboard's places and sources, in the order of its rows."""
+    rows = (re.match(r"(\d(?: to \d)?) +model=(\w+) ", line) for line in lines)
+    return [row.groups() for row in rows if row]
+
+
+def test_the_leaderboard_and_the_cards_agree_where_ranges_hide_a_few_favourites(fairdraw):
+    """One source's favourites are spread over the ranges, so by ranges alone it would lead."""
+    spread = rng(1).choice(range(17, 355, 35), 500).tolist()
+    bunched = rng(2).integers(145, 245, 500).tolist()
+    task = "integers -T low=1 -T high=355"
+    results, terminal, page = analyzed(fairdraw, task, {"spread": spread, "bunched": bunched})
+    by_ranges = {name: result["views"]["outcomes"]["distance"] for name, result in results.items()}
+    assert by_ranges["spread"] < by_ranges["bunched"]
+    # The true distances: all but 10 values never come up, and all but 100.
+    assert results["spread"]["distance"] == pytest.approx(345 / 355, abs=0.06)
+    assert results["bunched"]["distance"] == pytest.approx(255 / 355, abs=0.06)
+    for lines in (terminal, page):
+        assert places_in(lines) == [("1", "bunched"), ("2", "spread")]
+        for name, result in results.items():
+            ends = (result[key] for key in ("distance", "distance_low", "distance_high"))
+            figure = rf"model={name} (?:integers)? *(\S+% \(.*?\))"
+            own = [line for line in lines if "differ" not in line]  # a pair has its own distance
+            shown = re.findall(figure, "\n".join(own))
+            assert len(shown) >= 2  # in the leaderboard, and in the table or on a card
+            assert set(shown) == {str(as_share(Estimate(*ends)))}
+    assert page[0].startswith("model=bunched has the least distance")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_mildly_biased_one_of_three_models_is_first(fairdraw, seed):
+    die, task = Integers(1, 20), "integers -T low=1 -T high=20"
+    leans = {"strong": 0.55, "mild": 0.08, "stuck": 0.9}
+    sources = {
+        name: with_favourite(die, rng([seed, place]), 150, lean)
+        for place, (name, lean) in enumerate(leans.items())
+    }
+    if seed == 0:  # the page takes seconds to write
+        results, terminal, page = analyzed(fairdraw, task, sources)
+        assert places_in(page) == places_in(terminal)
+        assert page[0].startswith("model=mild has the least distance; model=stuck comes last")
+        assert min(results, key=lambda name: results[name]["distance"]) == "mild"
+    else:
+        write_table("draws.csv", sources)
+        done = fairdraw(f"analyze {task} draws.csv --column reply --by model")
+        terminal = done.stdout.splitlines()
+    assert places_in(terminal) == [("1", "mild"), ("2", "strong"), ("3", "stuck")]

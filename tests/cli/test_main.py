@@ -1,5 +1,6 @@
 import os
 import random
+import re
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from fairdraw.cli import main
+from fairdraw.params.builders import TASKS
+from fairdraw.studies.study import built_in_studies
 
 
 @pytest.mark.parametrize(
@@ -63,3 +66,10 @@ def test_a_closed_pipe_leaves_the_exit_status_alone(into_closed_pipe, line, stat
 def test_a_closed_pipe_costs_no_file(into_closed_pipe):
     assert into_closed_pipe("analyze coin_flip biased.txt --out out") == 0
     assert {"report.html", "results.csv", "results.json"} <= set(os.listdir("out"))
+
+
+def test_the_help_of_run_lists_exactly_the_tasks_and_studies_that_there_are(fairdraw):
+    said = fairdraw("run --help").stdout
+    lists = re.search(r"Tasks:(.*)or your own FILE.py\s+Studies:(.*?)\n\n", said, re.DOTALL)
+    tasks, studies = (set(re.findall(r"\w+", names)) for names in lists.groups())
+    assert (tasks, studies) == (set(TASKS), set(built_in_studies()))

@@ -91,11 +91,14 @@ def order_of(board):
 
 def test_a_bias_that_its_interval_does_not_show_is_still_ranked():
     die = Integers(1, 100)
-    mild = result(
-        np.random.default_rng(1).permutation([7] * 6 + fair(94, die)).tolist(), "t/mild", die
-    )
+
+    def favouring(times, model):
+        draws = np.random.default_rng(1).permutation([7] * times + fair(100 - times, die))
+        return result(draws.tolist(), model, die)
+
+    mild = favouring(6, "t/mild")
     assert (mild.audit.verdict, mild.audit.distance_low) == ("biased", 0)
-    board = board_of(result([7] * 90 + fair(10, die), "t/stuck", die), mild)
+    board = board_of(favouring(90, "t/stuck"), mild)
     assert order_of(board) == [("t/mild", "1"), ("t/stuck", "2")]
 
 
