@@ -70,7 +70,7 @@ def pairs_in_short(answers: Summary) -> Iterator[Block]:
         yield Bullets(list(map(Item, at_most(_MOST_LISTED, differences))), tested)
     if untested:
         reasons = Counter(pair.why_unknown for pair in pairs if pair.comparison.differ is None)
-        lines = [f"{counted(count, 'pair')}: {why}" for why, count in reasons.most_common()]
+        lines = [f"{why} ({counted(count, 'pair')})" for why, count in reasons.most_common()]
         yield Bullets(list(map(Item, at_most(_MOST_LISTED, lines))), untested)
 
 

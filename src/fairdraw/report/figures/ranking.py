@@ -44,7 +44,8 @@ def ranking_chart(ranking: Ranking, task: str = "") -> Chart:
         if standing.places is None
     ]
     text = " ".join([ranking.conclusion, *unranked]).strip()
-    return titled(title, ranking.taken_on, key, _intervals(rows, axis), text)
+    caption = "" if ranking.taken_on == task else ranking.taken_on
+    return titled(title, caption, key, _intervals(rows, axis), text)
 
 
 def cells_chart(entries: Sequence[Entry]) -> Chart:
