@@ -38,7 +38,7 @@ def test_the_published_step_gives_the_published_step_likeness_beside_a_fair_sour
     ones = [0] * 10 + [1] + [100] * 10
     cells = [coin(i / 20, ["1"] * n + ["0"] * (100 - n)) for i, n in enumerate(ones)]
     table, _, figure, overall = exhibits("failure_to_mix2025", cells)
-    assert overall.rows[0][1:4] == ["21", "2,100", "24% (23 to 24%)"]
+    assert overall.rows[0][1:4] == ["21", "2,100", "24% (22 to 25%)"]
     ours, by_chance, theirs = table.rows
     assert ours[1] == theirs[1] == "0.998"
     assert float(by_chance[1].split()[0]) == pytest.approx(0.123, abs=0.008)

@@ -30,10 +30,12 @@ def across_probabilities(results: Sequence[Result]) -> list[PaperTable]:
 def _row(name: str, cells: Sequence[Result]) -> list[str]:
     readings = [replace(r.aimed_at(c.cell.space), context=None) for c in cells for r in c.readings]
     stopped = any(cell.stopped for cell in cells)
-    rules = Rules(min(cell.audit.alpha for cell in cells), early_stop=stopped)
+    # Cell after cell is not the order of drawing, and its streaks would widen the interval.
+    rules = Rules(min(cell.audit.alpha for cell in cells), early_stop=stopped, ordered=False)
     [(found, _)] = audit_parts(ByFunction(dict), readings, rules)
     # A cell whose replies were cached has no p-value, and says nothing about the source.
-    if withdrawn := next((c.audit for c in cells if c.audit.pvalue is None), None):
-        found = found.withdrawn(withdrawn.doubt) if withdrawn.doubt else found
+    withdrawn = next((c.audit for c in cells if c.audit.pvalue is None), None)
+    if withdrawn and withdrawn.doubt:
+        found = found.withdrawn(withdrawn.doubt)
     counts = f"{len({cell.cell.space for cell in cells})}", f"{found.tally.draws:,}"
     return [name, *counts, distance_of(found), spaced(found.verdict), found.gist.partition(": ")[0]]
