@@ -1,6 +1,7 @@
 """Options and their weights, with the words for them. This needs only the standard library."""
 
 import math
+import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,9 +11,45 @@ from fairdraw.stats.data.reading import Draw
 
 
 class Written:
-    """How draws are written out. Every space is this too."""
+    """How draws are written out, and all else that a remedy asks of a space. Every space is this.
+
+    Attributes:
+        takes_any_words: Any short text is a draw, so no list of the outcomes exists.
+        asks_for_questions: A reply holds whole multiple-choice questions, whose keys are the draws.
+    """
 
     separator: ClassVar[str] = "\n"
+    takes_any_words: ClassVar[bool] = False
+    asks_for_questions: ClassVar[bool] = False
+
+    @property
+    def listed_outcomes(self) -> Sequence[Draw]:
+        """Every outcome, if they are few and simple enough to list; otherwise none."""
+        return ()
+
+    @property
+    def least_variety(self) -> int:
+        """How many equally likely answers the draws must be as varied as, if that was asked."""
+        return 0
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The names in a call's context that its target depends on. A fixed target has none."""
+        return ()
+
+    @property
+    def named_fields(self) -> Mapping[str, Any]:
+        """The space of each value in a draw, by name, if a draw is a record; otherwise none."""
+        return {}
+
+    @property
+    def drawable(self) -> Self:
+        """What code can draw of this space: all of it, or the fields of a record with a target."""
+        return self
+
+    def why_not_drawable(self, partly: bool = False) -> str | None:
+        """Why code can't draw from this space or, `partly`, from any field; None if it can."""
+        return None
 
     def write_one(self, draw: Any) -> str:
         return ", ".join(draw) if isinstance(draw, tuple) else str(draw)
@@ -54,6 +91,14 @@ class Odds(Written):
 
     def contains(self, draw: object) -> bool:
         return draw in self.options
+
+    @property
+    def listed_outcomes(self) -> Sequence[str]:
+        return self.options
+
+    def draws_from(self, source: random.Random, count: int) -> list[Draw]:
+        """Independent draws whose every bit comes from `source`."""
+        return list(source.choices(self.options, self.weights, k=count))
 
     def wording(self) -> dict[str, str]:
         weights = self.weights or ()

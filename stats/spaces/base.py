@@ -1,5 +1,6 @@
 """What every space provides."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -16,6 +17,7 @@ from fairdraw.stats.data.view import OUTCOMES, OUTCOMES_VIEW, View
 from fairdraw.stats.learners.compression import Code
 from fairdraw.stats.numerics.arrays import Array, value_ids
 from fairdraw.stats.numerics.bits import uniform_bits, weighted_bits
+from fairdraw.stats.spaces.generators import generate_draws
 from fairdraw.stats.views.dependence import DependenceViews
 from fairdraw.stats.views.listing import Views
 from fairdraw.stats.views.values import seen_before
@@ -36,6 +38,8 @@ class Space(Written, ABC):
         varies_by_call: Each call has a target of its own, which its readings carry.
         lists_shares: A result lists each outcome's share, with its interval.
         prepares_readings: `column` must see the readings first, as it does a record's or a game's.
+        played_in_rounds: A chat is a game, in which each reply is one move against an opponent.
+        draws_are_secret: Someone might use a draw as a secret, so a snapshot stores none.
     """
 
     kind: ClassVar[str]
@@ -44,6 +48,8 @@ class Space(Written, ABC):
     varies_by_call: ClassVar[bool] = False
     lists_shares: ClassVar[bool] = False
     prepares_readings: ClassVar[bool] = False
+    played_in_rounds: ClassVar[bool] = False
+    draws_are_secret: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         """Logs store a space by its kind. A subclass that names none is stored as its parent."""
@@ -65,6 +71,21 @@ class Space(Written, ABC):
     @abstractmethod
     def examine(self, stream: Stream) -> Iterator[Evidence]:
         """The tests, measures and plots that suit this space. There is at least one draw."""
+
+    def draws_from(self, source: random.Random, count: int) -> list[Draw]:
+        """Independent draws whose every bit comes from `source`."""
+        return generate_draws(self, count, source)
+
+    def why_not_drawable(self, partly: bool = False) -> str | None:
+        free = [name for name in self.parts if name not in self.targeted_parts]
+        if not free or (partly and self.targeted_parts):
+            return None
+        why = f"our code has no list to draw {self.parts[free[0]].wording()['draw']} from"
+        return f"for the field {free[0]}, {why}" if free[0] else why
+
+    def is_as_told(self, item: Item, told: Item) -> bool:
+        """Whether what a reply gave is the draw that our code made for it."""
+        return item == told
 
     def as_draw(self, value: object) -> object:
         """A Python value in the form that draws have, such as a set as a tuple; else as it is."""
@@ -143,9 +164,9 @@ class Space(Written, ABC):
         return False
 
     @property
-    def variables(self) -> tuple[str, ...]:
-        """The names in a call's context that its target depends on. A fixed target has none."""
-        return ()
+    def outcomes_vary_by_call(self) -> bool:
+        """Whether calls differ in their outcomes, and not only in the odds of the same ones."""
+        return False
 
     def at(self, context: Any) -> "Space":
         """The space of one call, given its context."""
@@ -200,14 +221,32 @@ class Space(Written, ABC):
         return 0
 
     @property
-    def least_variety(self) -> int:
-        """How many equally likely answers the draws must be as varied as, if that was asked."""
-        return 0
+    def option_shares(self) -> dict[str, float]:
+        """Each option's target probability, in order, if the outcomes are named; otherwise none."""
+        return {}
+
+    def rotated(self, first: int) -> "Space":
+        """The space with its named options listed from the one at index `first`, if it has any."""
+        return self
 
     @property
-    def listed_outcomes(self) -> Sequence[object]:
-        """Every outcome, if they are few and simple enough to list; otherwise none."""
-        return ()
+    def outcome_count(self) -> int:
+        """How many outcomes there are, if they stand in one fixed row; otherwise 0."""
+        return 0
+
+    def outcome_at(self, place: int) -> str | int:
+        """The outcome at an index in the row that `outcome_count` counts."""
+        raise TypeError(f"the outcomes of {self.kind} have no places")
+
+    @property
+    def number_type(self) -> type[int] | type[float] | None:
+        """`int` if draws are whole numbers, `float` if they are any numbers, and otherwise None."""
+        return None
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The values that make this space, as results show them."""
+        return {name: value for name, value in self.to_json().items() if name != "kind"}
 
     def battery_integers(self, values: Array) -> Array | None:
         """What Karanjai et al. would give the nine-test battery, if not bytes of `bits`."""

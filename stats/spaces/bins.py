@@ -1,6 +1,7 @@
 """A number with a stated histogram."""
 
 import math
+import random
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ import numpy as np
 
 from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.numerics.arrays import Array
+from fairdraw.stats.spaces.generators import generate_draws
 from fairdraw.stats.spaces.options import Options
 
 
@@ -36,6 +38,14 @@ class Bins(Options):
     @property
     def keys(self) -> Sequence[str]:
         return [f"{edge:.12g}" for edge in self.bins[:-1]]
+
+    @property
+    def number_type(self) -> type[float]:
+        return float
+
+    def draws_from(self, source: random.Random, count: int) -> list[Draw]:
+        """A draw is a number, and not the name of its bin."""
+        return generate_draws(self, count, source)
 
     def place(self, draw: Any) -> int:
         return bisect(self.bins, draw) - 1

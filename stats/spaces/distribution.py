@@ -72,6 +72,10 @@ class Distribution(TargetedSpace):
     def discrete(self) -> bool:
         return hasattr(self._family, "pmf")
 
+    @property
+    def number_type(self) -> type[int] | type[float]:
+        return int if self.discrete else float
+
     @cached_property
     def target(self) -> Any:
         """The frozen scipy distribution. Discrete ones sample only if their counts are ints."""

@@ -48,6 +48,7 @@ class Game(Options):
 
     kind = "game"
     prepares_readings = True
+    played_in_rounds = True
 
     def __post_init__(self) -> None:
         if self.game not in GAMES:

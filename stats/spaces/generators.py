@@ -1,16 +1,22 @@
 """Draws from any space, fed by one of Python's generators."""
 
 import random
+from typing import Protocol
 
 import numpy as np
 
 from fairdraw.stats.data.reading import Draw
-from fairdraw.stats.spaces import Space
 
 _STATE_WORDS = 624
 
 
-def generate_draws(space: Space, count: int, source: random.Random) -> list[Draw]:
+class Sampler(Protocol):
+    """What this needs of a space."""
+
+    def sample(self, rng: np.random.Generator, count: int) -> list[Draw]: ...
+
+
+def generate_draws(space: Sampler, count: int, source: random.Random) -> list[Draw]:
     """Draws whose every bit comes from `source`, so a secure source gives secure draws.
 
     Spaces sample with numpy, which can't read an outside source. But its MT19937 hands out the

@@ -67,6 +67,20 @@ class Integers(TargetedSpace):
         return self.high - self.low + 1
 
     @property
+    def outcome_count(self) -> int:
+        return self.size
+
+    def outcome_at(self, place: int) -> int:
+        return range(self.low, self.high + 1)[place]
+
+    def place(self, draw: Any) -> int:
+        return int(draw - self.low)
+
+    @property
+    def number_type(self) -> type[int]:
+        return int
+
+    @property
     def _fits_int64(self) -> bool:
         return max(-self.low, self.high) < 2**53
 

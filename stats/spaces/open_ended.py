@@ -54,6 +54,7 @@ class OpenEnded(Space):
 
     kind = "open_ended"
     room = 24
+    takes_any_words = True
 
     def __post_init__(self) -> None:
         what = re.sub(r"(?i)^(an? )?(random )?", "", " ".join(self.what.split()))

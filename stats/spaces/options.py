@@ -44,8 +44,19 @@ class Options(Odds, TargetedSpace):
         return self.options
 
     @property
-    def listed_outcomes(self) -> Sequence[str]:
-        return self.options
+    def option_shares(self) -> dict[str, float]:
+        return dict(zip(self.options, self.probabilities.tolist(), strict=True))
+
+    def rotated(self, first: int) -> "Options":
+        order = [(first + step) % len(self.options) for step in range(len(self.options))]
+        return Options([self.options[i] for i in order], self.probabilities[order].tolist())
+
+    @property
+    def outcome_count(self) -> int:
+        return len(self.options)
+
+    def outcome_at(self, place: int) -> str:
+        return self.options[place]
 
     @property
     def rare_option(self) -> tuple[str, float] | None:

@@ -44,6 +44,7 @@ class Passwords(TargetedSpace):
     alphabet: str = ALPHABET
 
     kind = "passwords"
+    draws_are_secret = True
     noun: ClassVar[str] = "password"
 
     def __post_init__(self) -> None:

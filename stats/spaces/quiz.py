@@ -36,6 +36,7 @@ class Quiz(Options):
     kind = "quiz"
     separator = "\n"
     room = 400
+    asks_for_questions = True
     read_contexts = tuple(_EXTREMES)
 
     def __post_init__(self) -> None:

@@ -56,6 +56,22 @@ class Records(Space):
         return dict(zip(self.names, self.spaces, strict=True))
 
     @property
+    def named_fields(self) -> Mapping[str, Space]:
+        return dict(zip(self.names, self.spaces, strict=True))
+
+    @property
+    def drawable(self) -> "Records":
+        if len(self.targeted_parts) == len(self.names):
+            return self
+        return Records({str(name): part for name, part in self.targeted_parts.items()})
+
+    def is_as_told(self, item: Item, told: Item) -> bool:
+        """Only the fields that were drawn in code must be as told."""
+        if not (isinstance(item, tuple) and isinstance(told, tuple)):
+            return item == told
+        return all(given == drawn for given, drawn in zip(item, told, strict=True) if drawn)
+
+    @property
     def least_draws(self) -> int:
         return max(space.least_draws for space in self.spaces)
 

@@ -44,6 +44,7 @@ class Uuids(TargetedSpace):
     form: str = "uuid"
 
     kind = "uuids"
+    draws_are_secret = True
 
     def as_draw(self, value: object) -> object:
         return str(value) if isinstance(value, uuid.UUID) else value

@@ -62,6 +62,14 @@ class Templated(PerCall):
         """Whether only the odds differ, so that `reading_space` reads every reply exactly."""
         return self.task != "integers" and not names_in(self.params.get("options"))
 
+    @property
+    def outcomes_vary_by_call(self) -> bool:
+        return not self.fixed_outcomes
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return dict(self.params)
+
     @cached_property
     def reading_space(self) -> Space:
         if self.task == "integers":
