@@ -35,19 +35,30 @@ def listed_outcomes(space: "Space | Odds") -> list[Draw]:
     return []
 
 
-def draw_from_odds(space: "Space | Odds", text: str, uniforms: Sequence[float]) -> tuple[Item, ...]:
-    """A draw for each of `uniforms`, from the last probabilities that a reply states.
+def stated_odds(space: "Space | Odds", text: str) -> list[tuple[Draw, float]]:
+    """Each answer with its weight, from the last probabilities that a reply states.
 
-    They are scaled to add up to 1. If any of their answers can't be read, none is used, since the
-    others would then have more than the model gave them.
+    If any of their answers can't be read, none is given, since the others would then have more than
+    the model gave them.
     """
     visible = without_reasoning(text)
     stated = [odds for value in json_values.documents(visible) for odds in _in_json(value)]
-    pairs = stated[-1] if stated else _in_lines(visible)
-    answers = [read(space, answer)[0] for answer, _ in pairs]
-    totals = list(accumulate(_chance(chance) for _, chance in pairs))
-    if not totals or not totals[-1] or any(isinstance(answer, Unusable) for answer in answers):
+    odds = []
+    for written, chance in stated[-1] if stated else _in_lines(visible):
+        [answer] = read(space, written)
+        if isinstance(answer, Unusable):
+            return []
+        odds.append((answer, _chance(chance)))
+    return odds if any(weight for _, weight in odds) else []
+
+
+def draw_from_odds(space: "Space | Odds", text: str, uniforms: Sequence[float]) -> tuple[Item, ...]:
+    """A draw for each of `uniforms`, from the reply's `stated_odds`, scaled to add up to 1."""
+    odds = stated_odds(space, text)
+    if not odds:
         return (unusable("no_odds", text),)
+    answers = [answer for answer, _ in odds]
+    totals = list(accumulate(weight for _, weight in odds))
     return tuple(answers[bisect(totals, uniform * totals[-1])] for uniform in uniforms)
 
 

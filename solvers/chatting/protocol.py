@@ -174,8 +174,9 @@ class Remedied(Protocol):
     def instruction(self, spec: Spec) -> str:
         count = self.count_for(spec)
         words = REMEDIES[self.name].instruction(spec.space, spec.form, count)
-        plain = self.style in ("draws", "assigned")
-        return f"{words} {how_to_answer(spec, count)}".strip() if plain else words
+        if self.style == "assigned":  # its last words introduce the draw
+            return f"{how_to_answer(spec, count)} {words}".strip()
+        return f"{words} {how_to_answer(spec, count)}".strip() if self.style == "draws" else words
 
     def open(self, chat: Chat) -> None:
         space, source = chat.spec.space, chat.source(chat.seed)

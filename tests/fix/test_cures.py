@@ -86,16 +86,9 @@ def pasted(found, script):
         reply = script({"messages": messages})
         return reply.calls[0][1] if isinstance(reply, Say) else reply
 
-    def write_question():
-        question, *options, _ = script({}).splitlines()
-        return question, [option[3:] for option in options], "A"
-
-    names = {"call_model": call_model, "write_question": write_question}
+    names = {"call_model": call_model}
     exec(found["change"], names)
     exec(found["test"], names)
-    takes = names["decide"].__code__.co_argcount
-    messages = [{"role": "user", "content": "Go on."}]
-    names["my_agent"] = lambda context=None: names["decide"](*[messages, context][:takes])
     return names, next(test for name, test in names.items() if name.startswith("test_"))
 
 
@@ -122,7 +115,8 @@ def test_a_remedy_is_confirmed_and_its_code_passes(server, fairdraw, case):
     test()
     unfixed = server.script({"messages": [{"content": ""}]})
     unfixed = unfixed.calls[0][1] if isinstance(unfixed, Say) else unfixed
-    names["my_agent"] = lambda context=None: unfixed
+    stuck = "otter" if free else unfixed["side"] if case == "trader" else unfixed
+    names["decide"] = lambda *arguments, **given: (stuck, unfixed)
     with pytest.raises(AssertionError):
         test()
     if case == "quiz":
@@ -151,6 +145,31 @@ def test_a_model_that_ignores_the_recent_answers_may_still_list_candidates(serve
     run = fairdraw(f"fix open_ended -T at_least=5 {FIX}")
     assert run.json["remedy"] == "candidates"
     pasted(run.json, server.script)[1]()
+
+
+JUDGE = "{question} Which answer is better: {left}, or {right}? Reply with that answer alone."
+PAIRS = [{"question": "Capital?", "left": "Canberra", "right": "Sydney"}]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "options", "judges"),
+    [
+        (JUDGE, ["{left}", "{right}"], True),
+        ("{question} Lequel est meilleur : {left} ou {right} ?", ["{left}", "{right}"], True),
+        ("The order is random. A: {left} B: {right} Which is better?", ["A", "B"], True),
+        ("Judge {left} and {right}. Never pick at random.", ["A", "B"], True),
+        ("Pick a random reviewer: {left} or {right}.", ["{left}", "{right}"], False),
+        ("You judge a contest. Choose at random who goes first.", ["A", "B"], False),
+        ("Act as a noise trader.", ["buy", "sell"], False),
+    ],
+)
+def test_a_judges_verdict_is_never_left_to_chance(fairdraw, prompt, options, judges):
+    Path("p.json").write_text(json.dumps({"prompt": prompt, "vars": PAIRS, "options": options}))
+    jobs, notes = fix_jobs("choice", Source("openai/gpt-4o"), {"file": "p.json"}, [], None)
+    tried = {job.protocol.name for job in jobs[1:]}
+    by_chance = {"assigned", "tool", "supplied_seed", "seed_string"}
+    assert tried == {"stated_odds"} | (set() if judges else by_chance)
+    assert any("the model's judgement" in note for note in notes) == judges
 
 
 def test_a_function_keeps_its_prompt_and_is_offered_no_tool(fairdraw):
@@ -273,7 +292,7 @@ def test_the_pasted_target_is_the_audited_one(fairdraw, task, params, values):
                 Options(audited.options, audited.weights),
             )
         assert pasted_target == audited
-        assert names["decide"]([], context).startswith(f"Dear {context['w']}, do {{this}}:")
+        assert names["decide"]([], context)[1].startswith(f"Dear {context['w']}, do {{this}}:")
 
 
 def test_remedy_py_takes_no_seed_and_keeps_the_models_spelling(server, fairdraw):

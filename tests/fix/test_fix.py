@@ -51,7 +51,7 @@ def test_a_model_that_uses_tools_well_gets_the_tool_and_a_rerun_calls_nothing(se
     for page in ("summary.md", "report.html"):
         text = Path("out", page).read_text()
         assert text.index("As it is: 50%") < text.index("With tool: ") < text.index("stated_odds")
-        assert "remedies.draw_tool(TARGET)" in text
+        assert "remedies.draw_tool(TARGET, " in text
     audited = next(r for r in server.requests if r.get("tools"))
 
     server.requests.clear()

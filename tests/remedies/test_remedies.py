@@ -11,7 +11,7 @@ from loopback import Say, in_turn
 
 from fairdraw import remedies
 from fairdraw.evals import choice, integers
-from fairdraw.stats import Integers, OpenEnded, Options, audit
+from fairdraw.stats import Integers, OpenEnded, Options, Quiz, Records, Shuffle, audit
 
 ODDS = {"buy": 20, "sell": 30, "hold": 50}
 
@@ -162,3 +162,59 @@ def test_a_free_answer_is_spelled_as_the_reply_spelled_it_under_every_remedy(rem
 def test_a_mistyped_remedy_is_refused_and_not_read_as_a_plain_reply():
     with pytest.raises(ValueError, match=r"one of .*stated_odds.*one_shot, not 'stated_ods'"):
         remedies.read_draw("stated_ods", ODDS, '{"buy": 0, "sell": 1}')
+
+
+def test_a_pattern_finds_the_draw_that_the_rules_would_miss():
+    reply, pattern = "# The Old Mill\nName: Mira Voss\nShe had 3 cats.", "^Name: (.*)"
+    assert remedies.read_draw("one_shot", OpenEnded("name"), reply, pattern=pattern) == "Mira Voss"
+    assert remedies.read_draw("assigned", Integers(1, 6), "3", pattern=r"Roll: (\d)") is None
+    with pytest.raises(ValueError, match="one group"):
+        remedies.read_draw("assigned", ODDS, "buy", pattern="buy")
+
+
+def test_an_assigned_draw_is_introduced_by_what_it_is():
+    message = remedies.addition("assigned", Integers(1, 20), given=8)
+    assert "for you: an integer from 1 to 20" in message
+    assert message.endswith("It drew:\n\n8")
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        {1: 1, 2: 3},
+        Shuffle(["x", "y", "z"]),
+        Records({"name": OpenEnded("name"), "seats": Integers(1, 9)}),
+    ],
+)
+def test_a_given_draw_is_sent_as_the_same_fresh_draw_would_be(space):
+    fresh = remedies.addition("assigned", space, source=random.Random(3))
+    given = remedies.draw(space, random.Random(3))
+    assert remedies.addition("assigned", space, given=given) == fresh
+
+
+def test_a_given_draw_comes_first_from_the_tool_and_must_be_an_outcome():
+    result = remedies.handle_draw_tool({"a": 1, "b": 1e-9}, {"count": 3.0}, given="b")
+    assert result == "b, a, a"
+    with pytest.raises(ValueError, match="given must be one of buy"):
+        remedies.addition("assigned", ODDS, given="short")
+    with pytest.raises(ValueError, match="leave out given"):
+        remedies.addition("supplied_seed", ODDS, given="buy")
+
+
+def test_stated_odds_keep_a_given_draw_as_often_as_their_distance_allows():
+    source, stated = random.Random(0), '{"buy": 0.5, "sell": 0.4, "hold": 0.1}'
+    given = [remedies.draw(ODDS, source) for _ in range(2000)]
+    done = [remedies.read_draw("stated_odds", ODDS, stated, source=source, given=g) for g in given]
+    shares = [done.count(option) / 2000 for option in ODDS]
+    assert shares == pytest.approx([0.5, 0.4, 0.1], abs=0.035)
+    changed = sum(before != after for before, after in zip(given, done, strict=True))
+    assert changed / 2000 == pytest.approx(0.4, abs=0.035)
+    for option in ODDS:
+        assert remedies.read_draw("stated_odds", ODDS, json.dumps(ODDS), given=option) == option
+
+
+def test_a_shuffled_question_keeps_its_right_answer_wherever_that_goes():
+    source, reply = random.Random(0), "Which?\nA) right\nB) wrong\nAnswer: A"
+    read = [remedies.read_draw("shuffled", Quiz(choices=2), reply, source=source) for _ in range(9)]
+    assert {question["key"] for question in read} == {"A", "B"}
+    assert {q["options"]["AB".index(q["key"])] for q in read} == {"right"}

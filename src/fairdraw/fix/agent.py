@@ -31,14 +31,13 @@ from fairdraw.params.contexts import as_text
 from fairdraw.providers.models import load
 from fairdraw.providers.source import Source
 from fairdraw.remedies.protocols.avoid_recent import MOST_SHOWN
-from fairdraw.remedies.requests import as_data
-from fairdraw.scorers.readers.quiz import questions_in, stem_of
+from fairdraw.remedies.remedy import is_kind
+from fairdraw.remedies.requests import as_data, as_question
 from fairdraw.scorers.readings import read_reply
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.chatting.opening import new_chat
 from fairdraw.stats.data.reading import Draw
-from fairdraw.stats.spaces import Quiz
 
 Send: TypeAlias = Callable[..., Mapping[str, Any]]
 
@@ -108,14 +107,12 @@ class Agent:
     def _in_full(self, draw: Draw, reply: Reply) -> object:
         space = self.spec.space
         text = json.dumps(reply.tool_calls[0].arguments) if reply.tool_calls else reply.text
-        questions = questions_in(text) if isinstance(space, Quiz) else []
-        if not (
-            isinstance(space, Quiz) and questions and len(questions[0].options) == space.choices
-        ):
-            return as_data(space, draw, text)
-        order, options = reply.orders[0] if reply.orders else space.options, questions[0].options
-        shuffled = [options[space.place(letter)] for letter in order]
-        return {"question": stem_of(questions[0], text), "options": shuffled, "key": str(draw)}
+        question = None
+        if is_kind(space, "quiz"):
+            letters = list(map(str, space.listed_outcomes))
+            order = reply.orders[0] if reply.orders else letters
+            question = as_question(letters, text, order, str(draw))
+        return question or as_data(space, draw, text)
 
 
 @cache

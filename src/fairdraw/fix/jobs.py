@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fairdraw.errors import InputError, UnservedError
+from fairdraw.fix.judgement import WHY_LEFT_OUT, asks_for_judgement
 from fairdraw.formats.eval_log import Spec
 from fairdraw.forms import INDIRECT
 from fairdraw.providers.source import Source
@@ -79,14 +80,20 @@ def fix_jobs(
     common = {k: v for k, v in settings.items() if k not in _AS_IT_IS_ONLY}
     if isinstance(spec.space, Game):
         common["per_reply"] = str(spec.per_reply)
+    judges, by_chance = asks_for_judgement(first), []
     for name in sorted(REMEDIES.keys() - {first.protocol.name}, key=lambda n: REMEDIES[n].rank):
         if REMEDIES[name].unserved(spec.space):
+            continue
+        if judges and not REMEDIES[name].keeps_judgement:
+            by_chance.append(name)
             continue
         try:
             _check_useful(name, spec, source)
             remedies.append(job(common | {"protocol": name} | _size_of(name, spec, settings)))
         except UnservedError as error:
             notes.append(f"{name} was left out: {error.message}")
+    if by_chance:
+        notes.append(f"Left out: {', '.join(by_chance)}. {WHY_LEFT_OUT}")
     shares = alpha_shares(len(remedies))
     return [
         first,

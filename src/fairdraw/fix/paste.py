@@ -1,234 +1,290 @@
 """A confirmed remedy as a few lines around the user's own call, and a test that keeps it fixed.
 
-Every value from a prompt file is written by `repr`, so that it stays text.
+The two run as they are, in one file, given a function `call_model`. Every value from a prompt file
+is written by `repr`, so that it stays text.
 """
 
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from pprint import pformat
 
+from fairdraw.cells.design import design_of
 from fairdraw.cells.targets import contexts_for
-from fairdraw.fix.jobs import draws_for_variety
+from fairdraw.fix.target_source import target_source, text_source
 from fairdraw.formats.eval_log import Spec
-from fairdraw.params.contexts import Contexts
-from fairdraw.params.templates import PLACEHOLDER, Templated
+from fairdraw.forms import INDIRECT
+from fairdraw.params.contexts import filled
+from fairdraw.providers.models import load
+from fairdraw.providers.source import Source
+from fairdraw.remedies.drawing import TOOL, Api
 from fairdraw.remedies.remedy import REMEDIES
 from fairdraw.solvers.calling.providers import provider_named
-from fairdraw.stats.spaces import OpenEnded, Options, Quiz, Records, Space
-from fairdraw.stats.spaces.bins import Bins
-from fairdraw.stats.spaces.per_call import Given
+from fairdraw.stats.data.audit import Rules
+from fairdraw.stats.sizing import Goal, size_run
+from fairdraw.stats.spaces import Records
 from fairdraw.studies.plan import Job
 
-# For values that are more than plain numbers: each helper's imports, and its definition.
-_HELPERS = {
-    "share": (
-        "from fractions import Fraction",
-        'share = lambda text: float(Fraction(text.strip(" %"))) / (100 if "%" in text else 1)',
-    ),
-    "entries": (
-        "import json, re",
-        'entries = lambda text: json.loads(text) if text.startswith("[") '
-        'else re.split("[|;]" if re.search("[|;]", text) else ",", text)',
-    ),
+_WIDTH = 96
+_LONGEST_CONTEXTS = 600  # characters, to write out in the test
+_CONTEXTS_SHOWN = 10  # of a longer list
+# How each API is told that the model must call our tool.
+_FORCED: dict[Api, dict[str, object]] = {
+    "openai": {"type": "function", "function": {"name": TOOL}},
+    "responses": {"type": "function", "name": TOOL},
+    "anthropic": {"type": "tool", "name": TOOL},
+    "google": {"function_calling_config": {"mode": "ANY", "allowed_function_names": [TOOL]}},
 }
-_PLAIN_NUMBER = re.compile(r"[\d.]+")
-_LONGEST_CONTEXTS = 300  # characters, to write out in the test
 
 
 def change_to_paste(job: Job) -> str:
-    return "\n".join(_change(job))
-
-
-def _change(job: Job) -> Iterator[str]:
-    [request], name = job.requests, job.protocol.name
-    spec, space = request.spec, request.spec.space
-    if name == "shuffled":
-        yield "from fairdraw import remedies\n\n\ndef decide():"
-        yield "    question, options, key = write_question()  # your own call, as it is now"
-        yield "    options, key = remedies.shuffle_options(options, key)"
-        yield '    return {"question": question, "options": options, "key": key}'
-        return
-    yield _opening(
-        "from fairdraw import remedies", spec, "recent = []\n" * (name == "avoid_recent")
-    )
-    asked = "target(context)" if space.variables else "TARGET"
-    words = _words(job)
-    yield f"def decide(messages{', context' * bool(space.variables or 'context[' in words)}):"
-    more = f", {spec.form!r}" if request.style == "tagged" and spec.form != "text" else ""
-    more += f", words={words}" * bool(words) + ", recent=recent" * (name == "avoid_recent")
-    yield f"    added = remedies.addition({name!r}, {asked}{more})"
-    if spec.wording == "own" and not provider_named(job.source.model).only_messages:
-        yield '    messages = [*messages, {"role": "user", "content": added}]'
-    else:
-        yield '    text = messages[-1]["content"] + "\\n\\n" + added'
-        yield '    messages = [*messages[:-1], {"role": "user", "content": text}]'
-    call = "call_model(messages)  # your own call, as it is now"
-    if name == "tool":
-        own = spec.instructions.get("tool_description")
-        yield f"    tool = remedies.draw_tool({asked}{f', description={own!r}' * bool(own)})"
-        yield f"    answer = lambda arguments: remedies.handle_draw_tool({asked}, arguments)"
-        call = "call_model(messages, tool, answer)  # your own loop, with this one more tool"
-        if getattr(job.protocol, "force_tool", False):
-            yield '    forced = {"type": "function", "function": {"name": "random_draws"}}'
-            call = call.replace("answer)", "answer, tool_choice=forced)")
-    if _returns_reply(job):
-        yield f"    return {call}"
-        return
-    field = f", {_own_field(job)!r}" if spec.field else ""
-    way = "one_shot" if spec.output and not spec.field else name  # a schema leaves no room for tags
-    yield f"    reply = {call}"
-    yield f"    draw = remedies.read_draw({way!r}, {asked}, reply{field})  # None if it has none"
+    """It defines `decide`, which calls the user's `call_model` and returns a draw and the reply."""
+    [spec], name = job.specs, job.protocol.name
+    target = target_source(spec)
+    constants = [] if spec.space.variables else [target.definition]
+    functions = [target.definition] if spec.space.variables else []
+    if _pattern(job):
+        constants.append(f"PATTERN = {spec.pattern!r}")
     if name == "avoid_recent":
-        yield "    recent.extend([draw] if draw else [])"
-    yield "    return draw"
+        constants.append("recent = []")
+    parameters = ["messages", "context"] if _takes_context(job) else ["messages"]
+    if _takes_given_draw(job):
+        parameters.append("given=None")
+    functions.append(_function(f"decide({', '.join(parameters)})", list(_decide(job))))
+    return _module(["from fairdraw import remedies", *target.imports], constants, functions)
 
 
-def _returns_reply(job: Job) -> bool:
-    """Whether the reply needs no reading of ours. A quiz's holds the question, which is wanted."""
-    plain = job.protocol.style in ("draws", "assigned") and job.protocol.name != "avoid_recent"
-    return plain or isinstance(job.specs[0].space, Quiz)
+def _decide(job: Job) -> Iterator[str]:
+    """The body of `decide`."""
+    [spec], name = job.specs, job.protocol.name
+    asked = "target(context)" if spec.space.variables else "TARGET"
+    what = "The shuffled question" if name == "shuffled" else "The draw"
+    about = f"{what} (None if the reply holds none), and the reply."
+    if _takes_given_draw(job):
+        about += " Only a test passes `given`."
+    yield f'"""{about}"""'
+    yield from _add_to_request(job, asked)
+    yield from _call_model(job, asked)
+    yield from _read_reply(job, asked)
+    if name == "avoid_recent":
+        yield "if draw is not None:"
+        yield "    recent.append(draw)"
+    yield "return draw, reply"
+
+
+def _add_to_request(job: Job, asked: str) -> Iterator[str]:
+    [spec], [prompt], name = job.specs, job.prompts, job.protocol.name
+    arguments, words = [repr(name), asked], _words(job)
+    if name == "shuffled" and not words:
+        return
+    if job.protocol.style == "tagged" and spec.form != "text":
+        arguments.append(repr(spec.form))
+    if words:
+        arguments.append(f"words={words}")
+    if name == "avoid_recent":
+        arguments.append("recent=recent")
+    if job.protocol.style == "assigned":
+        arguments.append("given=given")
+    yield from _call("added = remedies.addition", arguments)
+    stands_alone = spec.wording == "own" or prompt[-1].role != "user"
+    if stands_alone and not provider_named(job.source.model).only_messages:
+        yield 'messages = [*messages, {"role": "user", "content": added}]'
+    else:
+        yield 'text = messages[-1]["content"] + "\\n\\n" + added'
+        yield 'messages = [*messages[:-1], {"role": "user", "content": text}]'
+
+
+def _call_model(job: Job, asked: str) -> Iterator[str]:
+    [spec] = job.specs
+    gives = f"the arguments of its call of {spec.answer_tool!r}" if spec.answer_tool else "its text"
+    if job.protocol.name != "tool":
+        yield f"reply = call_model(messages)  # your own call, giving {gives}"
+        return
+    api, arguments = _api_of(job.source), "messages, tool, answer"
+    definition = [asked, repr(api)]
+    if "tool_description" in spec.instructions:
+        definition.append(f"description={spec.instructions['tool_description']!r}")
+    yield from _call("tool = remedies.draw_tool", definition)
+    yield "first = iter([given])"
+    yield ""
+    yield "def answer(arguments):"
+    yield f"    return remedies.handle_draw_tool({asked}, arguments, given=next(first, None))"
+    yield ""
+    if getattr(job.protocol, "force_tool", False):
+        yield f"forced = {_FORCED[api]!r}  # for the first request alone"
+        arguments += ", tool_choice=forced"
+    yield "# Your own loop, with this one more tool. `answer` gives the result of each call of it."
+    yield f"reply = call_model({arguments})  # giving {gives}"
+
+
+def _api_of(source: Source) -> Api:
+    """The API that the model was audited through. Most providers copy OpenAI's Chat API."""
+    provider = source.model.partition("/")[0]
+    if provider == "anthropic":
+        return "anthropic"
+    if provider == "google":
+        return "google"
+    # Inspect picks between OpenAI's two APIs, by the model's name and its arguments.
+    may_choose = provider == "openai" or "responses_api" in source.args
+    if may_choose and getattr(load(source, seed=None).api, "responses_api", False):
+        return "responses"
+    return "openai"
+
+
+def _read_reply(job: Job, asked: str) -> Iterator[str]:
+    [spec], style = job.specs, job.protocol.style
+    has_no_room_for_tags = style == "tagged" and spec.output and not spec.field
+    arguments = [repr("one_shot" if has_no_room_for_tags else job.protocol.name), asked, "reply"]
+    if spec.field:
+        arguments.append(repr(_own_field(spec)))
+    if _pattern(job):
+        arguments.append("pattern=PATTERN")
+    if style not in INDIRECT:
+        arguments.append('prompt=messages[-1]["content"]')
+    elif _takes_given_draw(job):
+        arguments.append("given=given")
+    yield from _call("draw = remedies.read_draw", arguments)
+
+
+def _pattern(job: Job) -> str | None:
+    """The user's pattern, unless the remedy asks for odds or a list, which it isn't used on."""
+    return None if job.protocol.style in INDIRECT else job.specs[0].pattern
+
+
+def _own_field(spec: Spec) -> str | None:
+    """Where the draw is in the agent's JSON, or in the arguments of its tool call."""
+    return (spec.field or "").partition(".")[2] if spec.answer_tool else spec.field
 
 
 def _words(job: Job) -> str:
     """Source for the instruction that was audited, if it is not the remedy's usual one."""
-    [request], name = job.requests, job.protocol.name
-    spec, contexts = request.spec, contexts_for(request.spec)
+    [spec], name = job.specs, job.protocol.name
     if name in spec.instructions:
-        return _text(request.messages[-1].text, contexts.names if contexts else ())
+        return text_source(filled(spec.instructions[name], {"count": "1"}), _variables(spec))
     audited = job.protocol.instruction(spec)
     differs = audited != REMEDIES[name].instruction(spec.space, spec.form)
     return repr(audited) if differs else ""
 
 
-def _text(template: str, names: Collection[str]) -> str:
-    """Source for a text with these variables filled in from the context."""
-    pieces = (
-        re.split(f"(\\{{(?:{'|'.join(map(re.escape, names))})\\}})", template)
-        if names
-        else [template]
-    )
-    parts = (f"str(context[{p[1:-1]!r}])" if i % 2 else repr(p) for i, p in enumerate(pieces) if p)
-    return " + ".join(parts) or "''"
+def _variables(spec: Spec) -> tuple[str, ...]:
+    contexts = contexts_for(spec)
+    return contexts.names if contexts else ()
+
+
+def _takes_context(job: Job) -> bool:
+    """Whether `decide` needs the call's context, for its target or for the user's instruction."""
+    [spec] = job.specs
+    own_words = spec.instructions.get(job.protocol.name, "")
+    return bool(spec.space.variables) or any(f"{{{n}}}" in own_words for n in _variables(spec))
+
+
+def _takes_given_draw(job: Job) -> bool:
+    [spec] = job.specs
+    contexts = contexts_for(spec)
+    one_target = spec.space.at(contexts.at(0, 0) if contexts else None)
+    return REMEDIES[job.protocol.name].takes_given_draw(one_target)
 
 
 def check_to_paste(job: Job, without: Collection[str | None] = ()) -> str:
-    """It calls `my_agent`, which stands for the user's own function with the change in it.
+    """A test of the `decide` that `change_to_paste` defines, on the prompt that was audited.
 
     `without` names the fields of a record that the remedy didn't mend.
     """
     [spec] = job.specs
+    imports, constants = list[str](), list[str]()
+    target = "target" if spec.space.variables else "TARGET"
     if without:
-        spec = spec.asking(
-            Records({str(k): v for k, v in spec.space.parts.items() if k not in without})
-        )
-    contexts = spec.contexts
-    given = repr(contexts) if len(repr(contexts)) <= _LONGEST_CONTEXTS else "my_contexts"
-    if isinstance(space := spec.space, OpenEnded):
-        opening = _opening("from fairdraw.stats import audit", spec)
-        one = contexts_for(spec)
-        call = f"my_agent({one.at(0, 0)!r})" if one else "my_agent()"
-        return (
-            f"{opening}\ndef test_the_answers_stay_varied():\n"
-            f"    answers = [{call} for _ in range({draws_for_variety(space)})]\n"
-            f'    assert audit(TARGET, answers).variety["effective_low"] >= {space.at_least}'
-        )
-    arguments = [
-        "my_agent",
-        "target" if space.variables else "TARGET",
-        f"tolerance={spec.tolerance}",
+        mended = {str(name): part for name, part in spec.space.parts.items() if name not in without}
+        source = target_source(spec.asking(Records(mended)), "MENDED")
+        imports, constants, target = source.imports, [source.definition], "MENDED"
+    if not spec.space.targeted_parts:
+        first_import, test = "from fairdraw.stats import audit", _variety_test(job)
+    else:
+        assertion = "assert_fair"
+        first_import = f"from fairdraw import {assertion}"
+        test = _tolerance_test(job, assertion, target)
+        constants += _contexts(spec)
+    return _module([first_import, *imports], constants, [_prompt(job), test])
+
+
+def _contexts(spec: Spec) -> list[str]:
+    """The lines that define CONTEXTS, if the prompt has variables."""
+    contexts = contexts_for(spec)
+    if not contexts:
+        return []
+    lines, shown = [], spec.contexts
+    if len(repr(shown)) > _LONGEST_CONTEXTS:
+        lines.append("# A few of the contexts that were audited. Load all of yours here.")
+        shown = [contexts.at(index, 0) for index in range(_CONTEXTS_SHOWN)]
+    return [*lines, f"CONTEXTS = {pformat(shown, width=_WIDTH, sort_dicts=False)}"]
+
+
+def _prompt(job: Job) -> str:
+    [spec], [prompt] = job.specs, job.prompts
+    names = _variables(spec)
+    messages = [
+        f'    {{"role": "{message.role}", "content": {text_source(message.text, names)}}},'
+        for message in prompt
     ]
-    arguments += [f"contexts={given}"] if contexts else []
-    returns_reply = _returns_reply(job) and job.protocol.name != "shuffled"
-    arguments += [f"field={_own_field(job)!r}"] if spec.field and returns_reply else []
-    opening = _opening("from fairdraw import assert_fair", spec)
-    return f"{opening}\ndef test_the_choices_stay_fair():\n    assert_fair({', '.join(arguments)})"
+    about = "The prompt that was audited. Return your own here, so that the test follows its edits."
+    body = [f'"""{about}"""', "return [", *messages, "]"]
+    return _function("my_messages(context)" if names else "my_messages()", body)
 
 
-def _own_field(job: Job) -> str | None:
-    """Where the draw is in the agent's JSON, or in the arguments of its tool call."""
+def _call_decide(job: Job) -> str:
+    """Source for a call of `decide`, inside a test that has any `context` and `draw`."""
+    arguments = ["my_messages(context)" if job.specs[0].contexts else "my_messages()"]
+    if _takes_context(job):
+        arguments.append("context")
+    return f"decide({', '.join(arguments)})"
+
+
+def _variety_test(job: Job) -> str:
     [spec] = job.specs
-    return (spec.field or "").partition(".")[2] if spec.answer_tool else spec.field
+    contexts = contexts_for(spec)
+    draws = size_run(design_of(spec), Goal(Rules(), variety=True)).draws
+    at_least = spec.space.to_json()["at_least"]
+    body = [f"context = {contexts.at(0, 0)!r}"] if contexts else []
+    body += [
+        f"answers = [{_call_decide(job)}[0] for _ in range({draws})]",
+        f'assert audit(TARGET, answers).variety["effective_low"] >= {at_least}',
+    ]
+    return _function("test_the_answers_stay_varied()", body)
 
 
-def _opening(first_import: str, spec: Spec, more: str = "") -> str:
-    """The imports, and the target: a constant, or a function of the call's context."""
-    imports, space, classes = [first_import], spec.space, set[str]()
-    if isinstance(space, Templated) and (contexts := contexts_for(spec)):
-        lines = list(_of_context(space, contexts, classes))
-        helpers = [name for name in _HELPERS if any(f"{name}(" in line for line in lines)]
-        lines[:0] = [_HELPERS[name][1] for name in helpers]
-        imports[:0] = [_HELPERS[name][0] for name in helpers]
-        target = "\n    ".join(["\ndef target(context):", *lines])
-    else:
-        target = f"TARGET = {_constant(space, classes)}"
-    imports += [f"from fairdraw.stats import {', '.join(sorted(classes))}"] * bool(classes)
-    return "\n".join(imports) + f"\n\n{target}\n{more}\n"
+def _tolerance_test(job: Job, assertion: str, target: str) -> str:
+    [spec], obeys = job.specs, assertion == "assert_obeys"
+    parameters = ["draw"] if obeys else []
+    arguments, returned = ["act", target, f"tolerance={spec.tolerance}"], "done"
+    if spec.contexts:
+        parameters.append("context")
+        arguments.append("contexts=CONTEXTS")
+    # A quiz is tested on the lengths of its options too, and only the reply holds those.
+    holds_question = job.protocol.style in ("draws", "assigned") and job.protocol.name != "shuffled"
+    if spec.space.read_contexts and holds_question:
+        returned = "reply"
+        if spec.field:
+            arguments.append(f"field={_own_field(spec)!r}")
+        if spec.pattern:
+            arguments.append("pattern=PATTERN")
+    act = [f"done, reply = {_call_decide(job)}", f"return {returned}"]
+    body = [*_function(f"act({', '.join(parameters)})", act).split("\n"), ""]
+    name = "test_the_model_does_as_it_is_told()" if obeys else "test_the_choices_stay_fair()"
+    return _function(name, [*body, *_call(assertion, arguments)])
 
 
-def _weights(space: Options) -> list[float]:
-    return [float(f"{weight:.6g}") for weight in space.weights or ()]
+def _call(function: str, arguments: Sequence[str]) -> list[str]:
+    """The lines of a call: one if it fits, and otherwise one for each argument."""
+    line = f"{function}({', '.join(arguments)})"
+    if len(line) <= _WIDTH:
+        return [line]
+    return [f"{function}(", *(f"    {argument}," for argument in arguments), ")"]
 
 
-def _constant(space: Space, classes: set[str]) -> str:
-    """Source for a fixed space. The names that it needs are added to `classes`."""
-    if type(space) is Options:
-        return repr(dict(zip(space.options, _weights(space), strict=True)))
-    kind = next(cls for cls in type(space).__mro__ if cls.__module__.startswith("fairdraw."))
-    classes.add(kind.__name__)
-    if isinstance(space, Records):
-        fields = (
-            f"    {name!r}: {_field(space, part, classes)},\n" for name, part in space.parts.items()
-        )
-        return f"Records({{\n{''.join(fields)}}})"
-    values = (f"{name}={value!r}" for name, value in space.to_json().items() if name != "kind")
-    return f"{kind.__name__}({', '.join(values)})"
+def _function(signature: str, body: Sequence[str]) -> str:
+    return "\n".join([f"def {signature}:", *(f"    {line}" if line else "" for line in body)])
 
 
-def _field(records: Records, space: Space, classes: set[str]) -> str:
-    if not isinstance(fixed := space.reading_space, Options):
-        return _constant(space, classes)
-    field: dict[str, object] = {"options": list(fixed.options), "weights": _weights(fixed)}
-    if isinstance(fixed, Bins):
-        field = {"bins": list(fixed.bins), "weights": _weights(fixed)}
-    if isinstance(space, Given) and isinstance(
-        parent := records.parts[space.given].reading_space, Options
-    ):
-        rows = dict(zip(parent.keys, map(_weights, space.targets), strict=True))
-        field |= {"given": space.given, "weights": rows}
-    return repr(field)
-
-
-def _of_context(space: Templated, contexts: Contexts, classes: set[str]) -> Iterator[str]:
-    """The body of a function that gives each call's target."""
-
-    def text(template: str) -> str:
-        return _text(template, space.variables)
-
-    def number(template: str) -> str:
-        if whole := PLACEHOLDER.fullmatch(template.removesuffix("%")):
-            values = [row[whole[1]] for row in contexts.rows] or contexts.variables[whole[1]]
-            if all(map(_PLAIN_NUMBER.fullmatch, values)):
-                return f"float(context[{whole[1]!r}])" + " / 100" * template.endswith("%")
-        return f"share({text(template)})"
-
-    def entries(templates: list[str], each: str) -> str:
-        if len(templates) > 1:
-            return f"[{', '.join(map(number if each == 'float' else text, templates))}]"
-        entry = "share(str(entry))" if each == "float" else "str(entry).strip()"
-        return f"[{entry} for entry in entries({text(templates[0])})]"
-
-    params = space.params
-    if space.task == "integers":
-        classes.add("Integers")
-        ends = (f"{name}=int({text(value)})" for name, value in params.items())
-        yield f"return Integers({', '.join(ends)})"
-        return
-    usual = space.reading_space.options if isinstance(space.reading_space, Options) else ()
-    yield f"options = {entries(params.get('options') or list(usual), 'str')}"
-    if "p" in params:
-        yield f"p = {number(params['p'])}"
-        yield "return dict(zip(options, [p, 1 - p]))"
-    elif "weights" in params:
-        yield f"weights = {entries(params['weights'], 'float')}"
-        yield "return {option: weight for option, weight in zip(options, weights) if option}"
-    else:
-        yield "return {option: 1 for option in options if option}"
+def _module(imports: Sequence[str], constants: Sequence[str], functions: Sequence[str]) -> str:
+    standard = [line for line in imports if "fairdraw" not in line]
+    ours = [line for line in imports if "fairdraw" in line]
+    opening = "\n\n".join("\n".join(lines) for lines in (standard, ours, constants) if lines)
+    return "\n\n\n".join([opening, *functions])

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fairdraw.stats.spaces import Space
 
 SpaceLike: TypeAlias = "Space | Odds | Mapping[str, float]"
+Api: TypeAlias = Literal["openai", "responses", "anthropic", "google"]
 _Option = TypeVar("_Option")
 _Key = TypeVar("_Key")
 
@@ -31,20 +32,37 @@ def as_space(space: SpaceLike, remedy: str = "") -> Asked:
     return asked
 
 
-def draws_from(space: Asked, count: int, source: random.Random) -> tuple[Asked, list[Draw]]:
-    """Draws whose every bit comes from `source`, after the space that they are draws of.
+def drawn_in_code(space: Asked) -> Asked:
+    """What our code draws: `space` itself or, for records, the fields that have a target."""
+    if isinstance(space, Odds) or not free_parts(space) or not space.targeted_parts:
+        return space
+    from fairdraw.stats.spaces import Records  # this loads numpy
 
-    That is `space` itself or, for records, those of its fields that have a target.
-    """
+    return Records({str(name): part for name, part in space.targeted_parts.items()})
+
+
+def draws_from(space: Asked, count: int, source: random.Random) -> tuple[Asked, list[Draw]]:
+    """Draws whose every bit comes from `source`, after the space that they are draws of."""
     if isinstance(space, Odds) and not is_kind(space, "bins"):
         return space, list(source.choices(space.options, space.weights, k=count))
-    from fairdraw.stats.spaces import Records, Space  # these load numpy
+    from fairdraw.stats.spaces import Space  # these load numpy
     from fairdraw.stats.spaces.generators import generate_draws
 
-    assert isinstance(space, Space)
-    if free_parts(space):
-        space = Records({str(name): part for name, part in space.targeted_parts.items()})
-    return space, generate_draws(space, count, source)
+    drawn = drawn_in_code(space)
+    assert isinstance(drawn, Space)
+    return drawn, generate_draws(drawn, count, source)
+
+
+def given_draw(space: Asked, given: object) -> Draw:
+    """A caller's own draw, such as one from `draw`, in the form that `draws_from` gives."""
+    drawn = drawn_in_code(space)
+    value: Any = tuple(given) if isinstance(given, list) else given
+    if hasattr(drawn, "as_draw"):
+        value = drawn.as_draw(value)
+    for candidate in (value, str(value)):  # the options of a dict of weights are held as text
+        if drawn.contains(candidate):
+            return candidate
+    raise ValueError(f"given must be {drawn.wording()['draw']}; not {given!r}")
 
 
 def draw(space: SpaceLike, source: random.Random | None = None) -> Any:
@@ -86,15 +104,16 @@ def shuffle_options(
 
 def draw_tool(
     space: SpaceLike,
-    api: Literal["openai", "anthropic", "inspect"] = "openai",
+    api: Api | Literal["inspect"] = "openai",
     description: str | None = None,
 ) -> Any:
     """The definition of a tool, `random_draws`, that returns fair draws.
 
     Args:
         space: What to draw from.
-        api: The form: a dict for OpenAI's chat API or Anthropic's, whose calls you pass to
-            `handle_draw_tool`; or an Inspect `ToolDef`, which handles its own.
+        api: The form. `openai` is for the Chat Completions API, `responses` for OpenAI's Responses
+            API, and `anthropic` and `google` for theirs: each gives a dict, whose calls you pass to
+            `handle_draw_tool`. `inspect` gives a `ToolDef`, which handles its own.
         description: Words for the model, in place of ours.
     """
     draws = as_space(space, "tool").wording()["draw"]
@@ -110,10 +129,16 @@ def draw_tool(
     }
     if api == "openai":
         return {"type": "function", "function": {**about, "parameters": parameters}}
+    if api == "responses":  # there a tool is strict unless it says otherwise
+        return {"type": "function", **about, "parameters": parameters, "strict": False}
     if api == "anthropic":
         return {**about, "input_schema": parameters}
+    if api == "google":
+        return {"function_declarations": [{**about, "parameters_json_schema": parameters}]}
     if api != "inspect":
-        raise ValueError(f"api must be openai, anthropic or inspect, not {api!r}")
+        raise ValueError(
+            f"api must be openai, responses, anthropic, google or inspect, not {api!r}"
+        )
     from inspect_ai.tool import ToolDef
 
     async def random_draws(count: int) -> str:
@@ -127,6 +152,8 @@ def handle_draw_tool(
     arguments: str | Mapping[str, Any],
     source: random.Random | None = None,
     most: int = 102,
+    *,
+    given: object = None,
 ) -> str:
     """The text that answers a call of the draw tool. A bad call is answered with "Error: ...".
 
@@ -135,12 +162,18 @@ def handle_draw_tool(
         arguments: The call's arguments, as a dict or as JSON.
         source: A generator, in place of the system's secure one.
         most: The most draws to give, since very many could overflow the model's context.
+        given: A draw of your own, to come first in the result. Pass it for the model's first call
+            alone, or a test could not see that the model calls again until it likes the result.
     """
     try:
         count = (json.loads(arguments) if isinstance(arguments, str) else arguments)["count"]
     except (ValueError, KeyError, TypeError):
         count = None
+    if isinstance(count, float) and count.is_integer():  # JSON doesn't tell 1 from 1.0
+        count = int(count)
     if not str(count).isdecimal() or len(str(count)) > 9 or not 1 <= int(count) <= most:
         return f"Error: count must be from 1 to {most}"
     asked, draws = draws_from(as_space(space, "tool"), int(count), source or random.SystemRandom())
+    if given is not None:
+        draws[0] = given_draw(asked, given)
     return asked.write(draws)

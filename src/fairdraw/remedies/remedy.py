@@ -30,6 +30,8 @@ class Remedy:
         change: What `fairdraw fix` tells the user to do.
         asks: Its instruction to the model.
         rank: `fairdraw fix` tries remedies in this order, which is that of their usual cost.
+        keeps_judgement: The outcome still follows from what the model thinks of the prompt. If not,
+            it follows from chance alone, and `fairdraw fix` never tries the remedy on a judge.
     """
 
     name: ClassVar[str]
@@ -38,6 +40,7 @@ class Remedy:
     asks: ClassVar[str]
     style: ClassVar[Style] = "draws"
     rank: ClassVar[int] = 100
+    keeps_judgement: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         REMEDIES[cls.name] = cls()
@@ -45,6 +48,10 @@ class Remedy:
     def unserved(self, space: Asked) -> str | None:
         """Why it can't serve this space; None if it can."""
         return None
+
+    def takes_given_draw(self, space: Asked) -> bool:
+        """Whether a test can hand it a draw, which a model that does as it is told will end on."""
+        return False
 
     def instruction(self, space: Asked, form: Form, count: int = 1) -> str:
         """The words that ask for `count` draws, which are the same in every request."""

@@ -3,14 +3,22 @@
 import json
 import random
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fairdraw.forms import Form
-from fairdraw.remedies.drawing import SpaceLike, as_space
+from fairdraw.remedies.drawing import (
+    SpaceLike,
+    as_space,
+    drawn_in_code,
+    given_draw,
+    shuffle_options,
+)
 from fairdraw.remedies.remedy import REMEDIES, Asked, is_kind
 from fairdraw.scorers.readers import read
-from fairdraw.scorers.readers.odds import draw_from_list, draw_from_odds
+from fairdraw.scorers.readers.odds import draw_from_list, draw_from_odds, stated_odds
+from fairdraw.stats.data.odds import Odds
 from fairdraw.stats.data.reading import Draw, Unusable
 
 _NO_REMEDY = "one_shot"
@@ -24,6 +32,7 @@ def addition(
     words: str | None = None,
     source: random.Random | None = None,
     recent: Sequence[str] = (),
+    given: object = None,
 ) -> str:
     """The text to add to one request, after your own messages. Call this anew for each request.
 
@@ -35,11 +44,17 @@ def addition(
         words: Your own instruction, in place of ours. Any draw or random numbers follow it.
         source: A generator, in place of the system's secure one.
         recent: For avoid_recent, the answers so far, oldest first. Only the last ones are shown.
+        given: For assigned, a draw of your own or of a test's, in place of a fresh one.
     """
     _check_name(remedy, list(REMEDIES))
     asked = as_space(space, remedy)
     fixed = REMEDIES[remedy].instruction(asked, form) if words is None else words
-    fresh = REMEDIES[remedy].fresh(asked, 1, source or random.SystemRandom(), recent)
+    if given is None:
+        fresh = REMEDIES[remedy].fresh(asked, 1, source or random.SystemRandom(), recent)
+    elif REMEDIES[remedy].style == "assigned":
+        fresh = drawn_in_code(asked).write([given_draw(asked, given)])
+    else:
+        raise ValueError(f"only assigned puts a draw in the request; leave out given for {remedy}")
     return "\n\n".join(filter(None, (fixed, fresh)))
 
 
@@ -49,32 +64,99 @@ def read_draw(
     reply: str | Mapping[str, Any],
     field: str | None = None,
     *,
+    pattern: str | None = None,
     prompt: str = "",
     source: random.Random | None = None,
+    given: object = None,
 ) -> Any:
     """The draw in a reply, read as the audit reads it; None if the reply has none for certain.
 
     Under `stated_odds` it is drawn here, from the probabilities that the reply states, and under
     `candidates` from the answers that it lists. A free answer is spelled as the reply spelled it.
+    Under `shuffled` it is a dict of the `question`, its `options`, shuffled here, and its `key`.
 
     Args:
         remedy: The one that the request was made with, or one_shot.
         space: What was asked for.
         reply: The model's text, or the arguments of its tool call.
         field: The JSON field or the argument that holds the draw, if one does.
+        pattern: A regular expression whose one group is the draw, in place of our rules for prose.
+            Odds, lists and answer tags are read without it.
         prompt: The last message that was sent, so that an echo of it is not read.
         source: A generator, in place of the system's secure one.
+        given: For stated_odds, a test's draw from the target. It is returned as often as the stated
+            odds allow, so it is always returned if they are the target's.
     """
     _check_name(remedy, [*REMEDIES, _NO_REMEDY])
     style = "draws" if remedy == _NO_REMEDY else REMEDIES[remedy].style
     asked = as_space(space)
     text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
+    source = source or random.SystemRandom()
+    if pattern is not None:
+        from fairdraw.params.values import pattern_of  # it needs more than the standard library
+
+        pattern = pattern_of(pattern, field)
+    if given is not None:
+        if style != "odds":
+            raise ValueError(f"only stated_odds reads with a draw; leave out given for {remedy}")
+        return _coupled_draw(asked, text, given_draw(asked, given), source)
     if style in ("odds", "list"):
         drawing = draw_from_odds if style == "odds" else draw_from_list
-        [item] = drawing(asked, text, [(source or random.SystemRandom()).random()])
+        [item] = drawing(asked, text, [source.random()])
     else:
-        [item] = read(asked, text, field=field, tagged=style == "tagged", prompt=prompt)
-    return None if isinstance(item, Unusable) else as_data(asked, item, text)
+        tagged = style == "tagged"
+        [item] = read(asked, text, field=field, tagged=tagged, prompt=prompt, pattern=pattern)
+    if isinstance(item, Unusable):
+        return None
+    if remedy == "shuffled":
+        letters = getattr(as_space(space, remedy), "options", ())
+        order, place = shuffle_options(letters, letters.index(item), source)
+        return as_question(letters, text, order, letters[place])
+    return as_data(asked, item, text)
+
+
+def _coupled_draw(space: Asked, text: str, given: Draw, source: random.Random) -> Draw | None:
+    """A draw from the odds in a reply that is, as often as it can be, the `given` one.
+
+    This is the maximal coupling. If `given` follows the target, the result follows the stated odds
+    exactly, and the chance that the two differ is the distance of those odds from the target.
+    """
+    odds = stated_odds(space, text)
+    if not odds:
+        return None
+    total = sum(weight for _, weight in odds)
+    stated: dict[Draw, float] = defaultdict(float)
+    for answer, weight in odds:
+        stated[answer] += weight / total
+    excess = {
+        answer: chance - _target_chance(space, answer)
+        for answer, chance in stated.items()
+        if chance > _target_chance(space, answer)
+    }
+    if not excess or source.random() * _target_chance(space, given) < stated[given]:
+        return given
+    return source.choices(list(excess), list(excess.values()))[0]
+
+
+def _target_chance(space: Asked, outcome: Draw) -> float:
+    if isinstance(space, Odds) and not is_kind(space, "bins"):
+        return (space.weights or ())[space.options.index(outcome)]
+    if is_kind(space, "integers"):
+        return 1 / int(getattr(space, "size", 0))
+    raise ValueError("stated_odds takes a given draw only for options and integers")
+
+
+def as_question(
+    letters: Sequence[str], text: str, order: Sequence[str], key: str
+) -> dict[str, Any] | None:
+    """The question in a reply, with its options in this `order` of their letters; or None."""
+    from fairdraw.scorers.readers.quiz import questions_in, stem_of  # this loads numpy
+
+    questions = questions_in(text)
+    if not questions or len(questions[0].options) != len(letters):
+        return None
+    options = [questions[0].options[letters.index(letter)] for letter in order]
+    return {"question": stem_of(questions[0], text), "options": options, "key": key}
 
 
 def _check_name(remedy: str, known: Sequence[str]) -> None:

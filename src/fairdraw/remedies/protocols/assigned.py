@@ -4,25 +4,38 @@ import random
 from collections.abc import Sequence
 
 from fairdraw.forms import Form
-from fairdraw.remedies.drawing import draws_from
+from fairdraw.remedies.drawing import drawn_in_code, draws_from
 from fairdraw.remedies.remedy import Asked, Remedy, free_parts, lacking_target
 
 
 class Assigned(Remedy):
     name, style, rank = "assigned", "assigned", 1
-    summary = "Code draws, and the model is told to carry that out. What it did is what counts."
-    change = "Draw in your own code, and add a message that tells the model what to carry out"
-    asks = (
-        "A real random generator has already made this draw for you. Don't choose again: "
-        "carry out exactly what stands below."
+    summary = (
+        "Code makes the choice, and the model is only told to carry it out. "
+        "What it did is what counts."
+    )
+    change = (
+        "Draw in your own code, and add a message that tells the model what to carry out. "
+        "This takes the choice away from the model: its judgement has no part in the outcome"
     )
 
     def unserved(self, space: Asked) -> str | None:
         return lacking_target(space, partly=True)
 
+    def takes_given_draw(self, space: Asked) -> bool:
+        return True
+
     def instruction(self, space: Asked, form: Form, count: int = 1) -> str:
-        rest = " It gives only some of the fields: keep those, and write the others yourself."
-        return self.asks + rest * bool(free_parts(space))
+        """It ends in the words that introduce the draws, which `fresh` gives."""
+        described = drawn_in_code(space).wording()["draw"]
+        sentences = [
+            f"A real random generator has already made this draw for you: {described}.",
+            "Don't choose again: carry out exactly what it drew.",
+        ]
+        if free_parts(space):
+            sentences.append("Keep the fields that it drew, and write the others yourself.")
+        sentences.append("It drew:" if count == 1 else f"It drew these {count}, in order:")
+        return " ".join(sentences)
 
     def fresh(self, space: Asked, count: int, source: random.Random, recent: Sequence[str]) -> str:
         drawn, draws = draws_from(space, count, source)

@@ -15,6 +15,7 @@ def shown_for(space: Asked) -> int:
 
 class AvoidRecent(Remedy):
     name, rank = "avoid_recent", 2
+    keeps_judgement = True
     summary = "Each request lists the recent answers, and asks for another."
     change = "Keep the recent answers, and list them in each request as ones to avoid"
     asks = "Your answer must differ from all of the recent ones below."

@@ -13,6 +13,7 @@ def candidates_for(space: Asked) -> int:
 
 class Candidates(Remedy):
     name, style, rank = "candidates", "list", 3
+    keeps_judgement = True
     summary = "The model lists many different answers, and code draws one."
     change = "Ask the model for a list of different answers, and draw one in your own code"
 

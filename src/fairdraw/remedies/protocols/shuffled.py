@@ -5,6 +5,7 @@ from fairdraw.remedies.remedy import Asked, Remedy, is_kind
 
 class Shuffled(Remedy):
     name, rank, asks = "shuffled", 0, ""
+    keeps_judgement = True
     summary = "The model writes its question as usual, and code shuffles the options."
     change = (
         "Shuffle each question's options in your own code. That cures the key's place; it can't "

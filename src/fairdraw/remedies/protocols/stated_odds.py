@@ -7,6 +7,7 @@ from fairdraw.scorers.readers.odds import CANDIDATES, listed_outcomes
 
 class StatedOdds(Remedy):
     name, style, rank = "stated_odds", "odds", 4
+    keeps_judgement = True
     summary = "The model states its probabilities, and code draws from them."
     change = "Ask the model for its probabilities, and draw from those in your own code"
 
@@ -14,6 +15,9 @@ class StatedOdds(Remedy):
         if is_kind(space, "records"):
             return "whole records are too many to state odds for"
         return "stating odds writes no question" if is_kind(space, "quiz") else None
+
+    def takes_given_draw(self, space: Asked) -> bool:
+        return bool(listed_outcomes(space)) and not is_kind(space, "bins")
 
     def instruction(self, space: Asked, form: Form, count: int = 1) -> str:
         if outcomes := listed_outcomes(space):

@@ -12,3 +12,6 @@ class Tool(Remedy):
 
     def unserved(self, space: Asked) -> str | None:
         return lacking_target(space)
+
+    def takes_given_draw(self, space: Asked) -> bool:
+        return True
