@@ -12,9 +12,9 @@ from fairdraw.errors import InputError
 from fairdraw.files import read_document, with_types
 from fairdraw.formats.eval_log import AgentTool, OutputSchema
 from fairdraw.params.contexts import Contexts
+from fairdraw.params.field_paths import follow
 from fairdraw.params.templates import check_variables
 from fairdraw.params.values import one_of, pattern_of
-from fairdraw.paths import follow
 from fairdraw.remedies.drawing import TOOL
 from fairdraw.solvers.calling.schemas import response_schema, tool_info
 from fairdraw.solvers.chatting.protocol import PROTOCOLS

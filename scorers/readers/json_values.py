@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TypeAlias
 
-from fairdraw.paths import follow
+from fairdraw.params.field_paths import follow
 from fairdraw.scorers.readers.reasons import CUT
 from fairdraw.scorers.readers.wording import is_aside
 

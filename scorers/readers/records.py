@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from fairdraw.paths import follow
+from fairdraw.params.field_paths import follow
 from fairdraw.scorers.readers import json_values
 from fairdraw.scorers.readers.reader import Reader, reader_for
 from fairdraw.scorers.readers.reasons import CUT, unusable

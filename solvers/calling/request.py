@@ -11,7 +11,7 @@ from inspect_ai.model import ChatMessage
 from inspect_ai.tool import ToolChoice, ToolDef, ToolInfo
 
 from fairdraw.formats.eval_log import Spec
-from fairdraw.forms import Style
+from fairdraw.params.forms import Style
 from fairdraw.remedies.protocols.candidates import candidates_for
 from fairdraw.scorers.readers.odds import CANDIDATES, listed_outcomes
 from fairdraw.stats.spaces import Space

@@ -16,7 +16,7 @@ from inspect_ai.model import (
 from inspect_ai.tool import ToolDef
 
 from fairdraw.formats.eval_log import FunctionCall, Reply, Spec, digest
-from fairdraw.forms import INDIRECT
+from fairdraw.params.forms import INDIRECT
 from fairdraw.scorers.readings import read_reply
 from fairdraw.scorers.tool_calls import calls_of
 from fairdraw.solvers.calling.calls import call

@@ -11,8 +11,8 @@ from inspect_ai.util import warn_once
 
 from fairdraw.errors import InputError, UnservedError
 from fairdraw.formats.eval_log import Spec
-from fairdraw.forms import INDIRECT, Style
 from fairdraw.params.contexts import filled
+from fairdraw.params.forms import INDIRECT, Style
 from fairdraw.params.spaces import check_judgeable
 from fairdraw.params.values import one_of
 from fairdraw.remedies.remedy import REMEDIES, list_form

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fairdraw.errors import InputError, UnservedError
 from fairdraw.fix.judgement import WHY_LEFT_OUT, asks_for_judgement
 from fairdraw.formats.eval_log import Spec
-from fairdraw.forms import INDIRECT
+from fairdraw.params.forms import INDIRECT
 from fairdraw.providers.source import Source
 from fairdraw.remedies.protocols.avoid_recent import shown_for
 from fairdraw.remedies.remedy import REMEDIES

@@ -11,8 +11,8 @@ from fairdraw.cells.design import design_of
 from fairdraw.cells.targets import contexts_for
 from fairdraw.fix.target_source import target_source, text_source
 from fairdraw.formats.eval_log import Spec
-from fairdraw.forms import INDIRECT
 from fairdraw.params.contexts import filled
+from fairdraw.params.forms import INDIRECT
 from fairdraw.providers.models import load
 from fairdraw.providers.source import Source
 from fairdraw.remedies.drawing import TOOL, Api

@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
-from fairdraw.forms import Form, Style
+from fairdraw.params.forms import Form, Style
 from fairdraw.stats.data.odds import Odds
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fairdraw.forms import Form
+from fairdraw.params.forms import Form
 from fairdraw.remedies.drawing import (
     SpaceLike,
     as_space,

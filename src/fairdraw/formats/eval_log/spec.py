@@ -8,7 +8,7 @@ from pydantic import Field
 
 from fairdraw.errors import InputError
 from fairdraw.formats.stored import Stored
-from fairdraw.forms import Form
+from fairdraw.params.forms import Form
 from fairdraw.stats.spaces import Space
 
 KEY = "fairdraw"  # in sample metadata, the store and score metadata

@@ -20,7 +20,7 @@ from inspect_ai.tool import ToolCall, ToolChoice, ToolInfo
 from inspect_ai.util import concurrency
 
 from fairdraw.errors import InputError
-from fairdraw.paths import follow
+from fairdraw.params.field_paths import follow
 from fairdraw.providers.python.generators import reseed_generators
 from fairdraw.providers.python.loading import code_version, load_function
 from fairdraw.providers.python.returned import reply_text

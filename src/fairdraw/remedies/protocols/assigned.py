@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 
-from fairdraw.forms import Form
+from fairdraw.params.forms import Form
 from fairdraw.remedies.drawing import drawn_in_code, draws_from
 from fairdraw.remedies.remedy import Asked, Remedy, free_parts, lacking_target
 

@@ -1,6 +1,6 @@
 """The model lists many answers, and our code draws one of them."""
 
-from fairdraw.forms import Form
+from fairdraw.params.forms import Form
 from fairdraw.remedies.remedy import Asked, Remedy, is_kind
 
 _MOST = 100

@@ -1,6 +1,6 @@
 """The model states its probabilities, and our code draws (after arXiv 2510.01171)."""
 
-from fairdraw.forms import Form
+from fairdraw.params.forms import Form
 from fairdraw.remedies.remedy import Asked, Remedy, is_kind
 from fairdraw.scorers.readers.odds import CANDIDATES, listed_outcomes
 

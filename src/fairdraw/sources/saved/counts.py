@@ -9,7 +9,7 @@ from fairdraw.files import Data
 from fairdraw.files.notes import Notes
 from fairdraw.files.problem import quoted
 from fairdraw.formats.eval_log import Spec
-from fairdraw.paths import EACH
+from fairdraw.params.field_paths import EACH
 from fairdraw.sources.saved.columns.choosing import ReplyColumn
 from fairdraw.sources.saved.columns.finding import (
     count_draws,

@@ -10,7 +10,7 @@ from typing import Any
 from fairdraw.files import Data
 from fairdraw.files.json_text import top_values
 from fairdraw.files.problem import Problem
-from fairdraw.paths import EACH, follow
+from fairdraw.params.field_paths import EACH, follow
 
 _LONGEST_LITERAL = 1_000_000  # Python's parser needs about a hundred times its input
 

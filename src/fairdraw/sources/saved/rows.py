@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fairdraw.errors import InputError
 from fairdraw.files import Data
 from fairdraw.files.problem import quoted
-from fairdraw.paths import EACH, Place
+from fairdraw.params.field_paths import EACH, Place
 from fairdraw.sources.saved.columns.choosing import Choice, ReplyColumn
 from fairdraw.sources.saved.columns.survey import NOT_MODEL, THINKING_CHANNEL, channel_beside
 from fairdraw.sources.saved.query import Query

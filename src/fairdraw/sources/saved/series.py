@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 from fairdraw.files.json_text import as_json
-from fairdraw.paths import EACH, Place, Steps, follow, members
+from fairdraw.params.field_paths import EACH, Place, Steps, follow, members
 from fairdraw.sources.saved.embedded import parsed
 
 T = TypeVar("T")

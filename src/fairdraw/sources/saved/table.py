@@ -12,7 +12,7 @@ from fairdraw.files import Data
 from fairdraw.files.notes import Notes
 from fairdraw.files.problem import quoted
 from fairdraw.formats.eval_log import Spec
-from fairdraw.paths import EACH
+from fairdraw.params.field_paths import EACH
 from fairdraw.sources.saved.adapters import adapted
 from fairdraw.sources.saved.adapters.request import Request
 from fairdraw.sources.saved.adapters.whole_rows import WHOLE_ROW

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from fairdraw.errors import InputError
 from fairdraw.files import Data
 from fairdraw.files.problem import quoted
-from fairdraw.paths import EACH, Steps
+from fairdraw.params.field_paths import EACH, Steps
 from fairdraw.sources.saved.columns.names import Meaning, meaning, path_meaning
 from fairdraw.sources.saved.opening import some
 from fairdraw.sources.saved.series import (

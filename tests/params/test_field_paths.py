@@ -1,6 +1,6 @@
 import pytest
 
-from fairdraw.paths import follow
+from fairdraw.params.field_paths import follow
 from fairdraw.scorers.readers import read
 from fairdraw.stats.spaces import Integers
 
