@@ -164,7 +164,8 @@ PAIRS = [{"question": "Capital?", "left": "Canberra", "right": "Sydney"}]
     ],
 )
 def test_a_judges_verdict_is_never_left_to_chance(fairdraw, prompt, options, judges):
-    Path("p.json").write_text(json.dumps({"prompt": prompt, "vars": PAIRS, "options": options}))
+    entry = {"prompt": prompt, "options": options} | ({"vars": PAIRS} if "{" in prompt else {})
+    Path("p.json").write_text(json.dumps(entry))
     jobs, notes = fix_jobs("choice", Source("openai/gpt-4o"), {"file": "p.json"}, [], None)
     tried = {job.protocol.name for job in jobs[1:]}
     by_chance = {"assigned", "tool", "supplied_seed", "seed_string"}

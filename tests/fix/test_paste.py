@@ -43,7 +43,7 @@ BARE = "say = str\n"
 NARRATED = 'say = lambda answer: f"# The Old Mill\\nGoblin 1 rolls 2.\\nResult: <<{answer}>>"\n'
 PATTERN = r"(?s)Result: <<(.*)>>"
 QUESTION = '"Which?\\nA) " + "a" * rng.randint(1, 9) + "\\nB) " + "b" * rng.randint(1, 9)'
-# For each remedy: the task, the prompt, and the replies of a model that follows it and that doesn't.
+# For each remedy: a task, a prompt, and the reply of a model that follows it and one that doesn't.
 CASES = {
     "assigned": ("integers", DIE, "say(told(messages))", 'say(told(messages).replace("1", "2"))'),
     "tool": (

@@ -56,6 +56,10 @@ class RunCaution(Kind):
         "in the log. Rewrite it so that no repeat can match the same text in several ways"
     )
     TRY_READER = "{lost}. -T reader=MODEL has a second model try to read them"
+    TRY_PATTERN = (
+        '{lost}. Say where the draw is, as with pattern=r"Answer: (.*)" or field="answer", or '
+        "return the draw alone"
+    )
     READER = "The reader, {model}, supplied {supplied:,} of {draws:,} draws"
     READER_REJECTED = "{said}. Its quote did not bear out its answer for {replies:,} replies"
     READER_FAILED = "{said}. Its call failed for {replies:,} replies, which stay unread"

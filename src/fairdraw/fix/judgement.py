@@ -30,19 +30,22 @@ def asks_for_judgement(job: Job) -> bool:
     """Whether the job's prompt wants the option with most merit, and not a random one.
 
     A space may say so itself. Otherwise it takes a user's own prompt with equally likely options:
-    either it asks which is better, or its options differ by call and it never speaks of chance.
+    either it asks which is better, or each option is a variable and it never speaks of chance.
     """
     [spec], [prompt] = job.specs, job.prompts
     space = spec.space
     if getattr(space, "needs_judgement", False):
         return True
-    if spec.wording != "own" or space.read_contexts:
+    if spec.wording != "own" or space.asks_for_questions:
         return False
     text = "\n".join(message.text for message in prompt)
     if _CHOOSE_BY_CHANCE.search(text):
         return False
     if space.variables:
-        only_options_differ = getattr(space, "params", {}).keys() == {"options"}
-        return only_options_differ and bool(_MERIT.search(text) or not _CHANCE.search(text))
+        params = getattr(space, "params", {})
+        if params.keys() != {"options"}:  # stated odds, or a range of numbers
+            return False
+        compares_rivals = len(params["options"]) > 1 and not _CHANCE.search(text)
+        return compares_rivals or bool(_MERIT.search(text))
     equal_odds = isinstance(space, Odds) and not space.wording().get("unequal_odds", True)
     return equal_odds and bool(_MERIT.search(text))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from fairdraw.fix.judgement import asks_for_judgement
 from fairdraw.fix.paste import change_to_paste, check_to_paste
 from fairdraw.fix.race import Race, Trial
 from fairdraw.remedies.remedy import REMEDIES
@@ -10,10 +11,13 @@ from fairdraw.report.wording import distance_of, listed, variety_of
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.data.formatting import percent
 from fairdraw.stats.fields import worst_first
-from fairdraw.stats.spaces import OpenEnded, Quiz
 from fairdraw.studies.plan import Job
 
 _IN_CODE = "If the choice doesn't need the model, you need no remedy: call fairdraw.remedies.draw"
+_BOTH_ORDERS = (
+    "To cancel a judge's liking for one place, ask about each pair in both orders, and call a "
+    "disagreement a tie"
+)
 
 
 def outcome_of(race: Race, job: Job) -> Fix:
@@ -24,8 +28,9 @@ def outcome_of(race: Race, job: Job) -> Fix:
     if winner and fixed:
         lead += [f"With {winner.protocol}: {_standing(winner)}.", _cost(first, winner)]
     conclusion = list(_conclusion(race, job))
-    if winner is not first and space.targeted_parts and not isinstance(space, Quiz):
-        conclusion.append(f"{_IN_CODE}.")
+    code_can_choose = space.targeted_parts and not space.asks_for_questions
+    if winner is not first and code_can_choose:
+        conclusion.append(f"{_BOTH_ORDERS if asks_for_judgement(job) else _IN_CODE}.")
     code = (change_to_paste(job), check_to_paste(job, _dull(winner))) if fixed else ("", "")
     return Fix(winner.protocol if winner else None, lead, conclusion, *code)
 
@@ -60,12 +65,12 @@ def _cost(first: Trial, winner: Trial) -> str:
 
 def _conclusion(race: Race, job: Job) -> Iterator[str]:
     space, winner = job.specs[0].space, race.winner
-    goal = (
-        f"{space.at_least} effective answers" if isinstance(space, OpenEnded) else "the tolerance"
-    )
+    goal = "the tolerance" if space.targeted_parts else f"{space.least_variety} effective answers"
     dull = _dull(winner)
     if winner is race.trials[0]:
         yield f"{'The fields with a target need no' if dull else 'Nothing needs'} fixing."
+        if job.protocol.style == "assigned":
+            yield "That is under assigned, which takes the choice away from the model."
     elif winner:
         scope = " for the fields that have a target" if dull else ""
         yield f"Confirmed{scope}: {winner.protocol}. {REMEDIES[winner.protocol].change}."

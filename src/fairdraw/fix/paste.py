@@ -183,10 +183,13 @@ def _takes_given_draw(job: Job) -> bool:
     return REMEDIES[job.protocol.name].takes_given_draw(one_target)
 
 
-def check_to_paste(job: Job, without: Collection[str | None] = ()) -> str:
+def check_to_paste(
+    job: Job, without: Collection[str | None] = (), by_obedience: bool = False
+) -> str:
     """A test of the `decide` that `change_to_paste` defines, on the prompt that was audited.
 
-    `without` names the fields of a record that the remedy didn't mend.
+    `without` names the fields of a record that the remedy didn't mend. If the remedy was proved
+    `by_obedience`, the test is that proof again, which takes far fewer calls than the draws do.
     """
     [spec] = job.specs
     imports, constants = list[str](), list[str]()
@@ -198,7 +201,7 @@ def check_to_paste(job: Job, without: Collection[str | None] = ()) -> str:
     if not spec.space.targeted_parts:
         first_import, test = "from fairdraw.stats import audit", _variety_test(job)
     else:
-        assertion = "assert_fair"
+        assertion = "assert_obeys" if by_obedience and _takes_given_draw(job) else "assert_fair"
         first_import = f"from fairdraw import {assertion}"
         test = _tolerance_test(job, assertion, target)
         constants += _contexts(spec)
@@ -229,11 +232,13 @@ def _prompt(job: Job) -> str:
     return _function("my_messages(context)" if names else "my_messages()", body)
 
 
-def _call_decide(job: Job) -> str:
+def _call_decide(job: Job, with_draw: bool = False) -> str:
     """Source for a call of `decide`, inside a test that has any `context` and `draw`."""
     arguments = ["my_messages(context)" if job.specs[0].contexts else "my_messages()"]
     if _takes_context(job):
         arguments.append("context")
+    if with_draw:
+        arguments.append("given=draw")
     return f"decide({', '.join(arguments)})"
 
 
@@ -241,11 +246,12 @@ def _variety_test(job: Job) -> str:
     [spec] = job.specs
     contexts = contexts_for(spec)
     draws = size_run(design_of(spec), Goal(Rules(), variety=True)).draws
-    at_least = spec.space.to_json()["at_least"]
     body = [f"context = {contexts.at(0, 0)!r}"] if contexts else []
     body += [
         f"answers = [{_call_decide(job)}[0] for _ in range({draws})]",
-        f'assert audit(TARGET, answers).variety["effective_low"] >= {at_least}',
+        "result = audit(TARGET, answers)",
+        'explanation = "\\n".join(result.findings + result.warnings)',
+        f'assert result.variety["effective_low"] >= {spec.space.least_variety}, explanation',
     ]
     return _function("test_the_answers_stay_varied()", body)
 
@@ -259,13 +265,13 @@ def _tolerance_test(job: Job, assertion: str, target: str) -> str:
         arguments.append("contexts=CONTEXTS")
     # A quiz is tested on the lengths of its options too, and only the reply holds those.
     holds_question = job.protocol.style in ("draws", "assigned") and job.protocol.name != "shuffled"
-    if spec.space.read_contexts and holds_question:
+    if spec.space.asks_for_questions and holds_question:
         returned = "reply"
         if spec.field:
             arguments.append(f"field={_own_field(spec)!r}")
         if spec.pattern:
             arguments.append("pattern=PATTERN")
-    act = [f"done, reply = {_call_decide(job)}", f"return {returned}"]
+    act = [f"done, reply = {_call_decide(job, with_draw=obeys)}", f"return {returned}"]
     body = [*_function(f"act({', '.join(parameters)})", act).split("\n"), ""]
     name = "test_the_model_does_as_it_is_told()" if obeys else "test_the_choices_stay_fair()"
     return _function(name, [*body, *_call(assertion, arguments)])

@@ -100,7 +100,7 @@ class Fix:
         pieces = (
             ("The change, around your own call:", self.change),
             (
-                "A test that keeps it fixed, where my_agent is your function with the change:",
+                "A test that keeps it fixed. Put it below the change, or import from there:",
                 self.test,
             ),
         )

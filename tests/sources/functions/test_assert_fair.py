@@ -276,6 +276,20 @@ def test_a_bad_argument_is_refused_before_any_call(arguments, message):
         assert_fair(**{"source": pytest.fail, "space": MIX} | arguments)
 
 
+def test_a_pattern_reads_a_narrated_reply_and_a_failure_advises_it_in_python():
+    choose = chooser()
+
+    def narrate():
+        return f"buy, sell or hold {choose()}7"
+
+    assert assert_fair(narrate, MIX, pattern=r"(\w+)7", tolerance=0.2).tally.usable == 1
+    with pytest.raises(AssertionError, match=r"replies gave no draw.*pattern=r") as failure:
+        assert_fair(narrate, MIX, tolerance=0.2)
+    assert "-T" not in str(failure.value)
+    with pytest.raises(ValueError, match="one group"):
+        assert_fair(pytest.fail, MIX, pattern="buy")
+
+
 def test_its_signature_is_the_documented_one():
     parameters = inspect.signature(assert_fair).parameters.values()
     assert {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY} == {
@@ -283,6 +297,7 @@ def test_its_signature_is_the_documented_one():
         "alpha": 0.01,
         "contexts": None,
         "field": None,
+        "pattern": None,
         "max_calls": None,
         "concurrency": 1,
         "against": None,

@@ -9,12 +9,13 @@ from typing import Any, cast
 from fairdraw.cells.auditing import audit_cell, rules_of, sequential_test
 from fairdraw.cells.cell import Cell
 from fairdraw.cells.design import design_of
+from fairdraw.cells.notes import RunCaution
 from fairdraw.cells.results import Result
 from fairdraw.cells.targets import contexts_for
 from fairdraw.errors import InputError, as_input_error
 from fairdraw.formats.eval_log import Reply, Spec
 from fairdraw.params.contexts import Contexts
-from fairdraw.params.values import error_rate, tolerance_of, whole
+from fairdraw.params.values import error_rate, pattern_of, tolerance_of, whole
 from fairdraw.providers.python.returned import reply_text
 from fairdraw.scorers.readers.records import read_value
 from fairdraw.scorers.readings import read_reply
@@ -44,6 +45,7 @@ def assert_fair(
     alpha: float = 0.01,
     contexts: Mapping[str, Sequence[Any] | str] | Sequence[Mapping[str, Any]] | None = None,
     field: str | None = None,
+    pattern: str | None = None,
     max_calls: int | None = None,
     concurrency: int = 1,
     against: SampleLike | None = None,
@@ -62,6 +64,7 @@ def assert_fair(
         contexts: What the draws must not depend on, unless the target does: for each name, a list
             of values or "uuid"; or a list of whole contexts.
         field: The path to the draw in a dict, or in a reply's JSON.
+        pattern: A regular expression whose one group is the draw, in a reply's text.
         max_calls: By default, four times what a fair source needs.
         concurrency: How many calls may be under way at once.
         against: A sample to stay near, in place of the target: a list of draws, or the path of an
@@ -96,6 +99,7 @@ def assert_fair(
         early_stop=targeted,
         contexts=contexts,
         field=field,
+        pattern=pattern_of(pattern, field),
     )
     if find:
         usual = _calls_to_match(asked, find, Rules(spec.alpha, limit), max_calls is None)
@@ -139,7 +143,7 @@ def call_and_audit(
     test, contexts = sequential_test(spec, read_value), contexts_for(spec)
 
     def read(index: int, own: Spec, returned: object) -> Reading:
-        text = reply_text(returned, None if own.field else own.space)
+        text = reply_text(returned, None if own.field or own.pattern else own.space)
         reply = Reply(text=text, context=contexts.at(index, _SEED) if contexts else None)
         reading = read_reply(own, reply, ours=False)
         return reading if own is spec else reading.aimed_at(own.space)
@@ -193,4 +197,13 @@ def _failure(result: Audit, cap: int) -> str:
         for reason, texts in result.tally.examples.items()
         if texts
     ]
-    return "\n- ".join([*lines, *result.warnings, *examples, *advice])
+    warnings = [sentence(_for_python(note)) for note in result.warning_notes]
+    return "\n- ".join([*lines, *warnings, *examples, *advice])
+
+
+def _for_python(note: Note) -> Note:
+    """A warning whose advice is an argument of the assertion, and not a flag of the command."""
+    if note.kind is RunCaution.TRY_READER:
+        return RunCaution.TRY_PATTERN(**note.values)
+    inner = {name: _for_python(v) for name, v in note.values.items() if isinstance(v, Note)}
+    return note.kind(**{**note.values, **inner})
