@@ -16,7 +16,6 @@ from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.data.notes import Note
 from fairdraw.stats.fields import stop_of
 from fairdraw.stats.scores.readout import Probe, read_out, read_replies
-from fairdraw.stats.spaces import Integers, Options
 from fairdraw.stats.tests.rotation import rotation_findings
 
 _NOTABLE_FAILURES = 0.05  # per reply
@@ -133,9 +132,8 @@ def _run_warnings(result: Result, epochs: Sequence[Epoch], early_stop: bool) -> 
 def _read_out(cell: Cell, epoch: Epoch, probe: Probe) -> Result:
     """The probabilities that one epoch found. Any other epoch would find the same."""
     space, raw = cell.space, epoch.setup.raw_logprobs
-    assert isinstance(space, Options | Integers)
     result = Result(cell, Audit.empty(epoch.spec.alpha), sampled=False)
-    if isinstance(space, Options) and not probe.replies:
+    if space.option_shares and not probe.replies:
         readout = read_out(space, probe.first_tokens, raw, cell.temperature)
     else:
         readout = read_replies(space, probe.replies)
@@ -155,9 +153,8 @@ def _with_rotations(results: list[Result], rotations: Sequence[int | None]) -> l
             prompt = (result.cell.prompt or "").rpartition("@")[0]
             sets[replace(result.cell, prompt=prompt, messages="")][rotation] = index
     for cell, members in sets.items():
-        assert isinstance(cell.space, Options)
         counts = {rotation: results[i].audit.counts or {} for rotation, i in members.items()}
         first = members[min(members)]
-        found = rotation_findings(cell.space, counts, results[first].audit.alpha)
+        found = rotation_findings(cell.space.option_shares, counts, results[first].audit.alpha)
         results[first] = results[first].noting(findings=found)
     return results

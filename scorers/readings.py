@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from functools import partial
 from itertools import cycle
 
 from fairdraw.cells.auditing import PATTERN_TIMEOUT
@@ -15,7 +14,6 @@ from fairdraw.scorers.readers.reasons import unusable
 from fairdraw.scorers.second_reading import second_items, unread
 from fairdraw.stats.data.reading import DrawInContext, Item, Reading, contexts_of
 from fairdraw.stats.scores.readout import Probe, option_chances
-from fairdraw.stats.spaces import Records, Space
 from fairdraw.stats.spaces.game import OPPONENT
 
 
@@ -41,7 +39,7 @@ def read_reply(spec: Spec, reply: Reply, prompt: str = "", *, ours: bool = True)
         obeyed = list(items) == returned[: max(len(items), reply.asked or 0)]
     elif reply.assigned is not None:
         told = read(spec.space, reply.assigned, asked=reply.asked)
-        obeyed = len(items) == len(told) and all(map(partial(_as_told, spec.space), items, told))
+        obeyed = len(items) == len(told) and all(map(spec.space.is_as_told, items, told))
     return Reading(
         items,
         reply.asked,
@@ -67,13 +65,6 @@ def _reordered(item: Item, order: str) -> Item:
     return DrawInContext.of(
         letters[item], {name: letters[old] for name, old in item.context.items()}
     )
-
-
-def _as_told(space: Space, item: Item, told: Item) -> bool:
-    """Of a record, only the fields that were drawn in code must be as told."""
-    if isinstance(space, Records) and isinstance(item, tuple) and isinstance(told, tuple):
-        return all(given == due for given, due in zip(item, told, strict=True) if due)
-    return item == told
 
 
 def read_sample(spec: Spec, sample: StoredSample) -> list[Reading] | Probe:

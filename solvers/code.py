@@ -5,7 +5,7 @@ from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.chatting.chat import Chat
 from fairdraw.solvers.chatting.protocol import Protocol
 from fairdraw.solvers.sandbox import check_sandbox, extract_program, run_program
-from fairdraw.stats.spaces import Quiz, Space
+from fairdraw.stats.spaces import Space
 
 
 class WithCode(Protocol):
@@ -19,8 +19,9 @@ class WithCode(Protocol):
         return 20
 
     def unserved(self, space: Space) -> str | None:
-        quiz = isinstance(space, Quiz)
-        return "one program holds one question, however often it runs" if quiz else None
+        if space.asks_for_questions:
+            return "one program holds one question, however often it runs"
+        return None
 
     def instruction(self, spec: Spec) -> str:
         return (

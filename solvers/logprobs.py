@@ -14,7 +14,7 @@ from fairdraw.solvers.calling.state import state_of
 from fairdraw.solvers.chatting.chat import Chat
 from fairdraw.solvers.chatting.protocol import Protocol
 from fairdraw.stats.scores.readout import check_first_tokens, read_out
-from fairdraw.stats.spaces import Integers, Options, PerCall, Quiz, Space
+from fairdraw.stats.spaces import Space
 
 _CHECKED = 20  # targets, if they differ by call; each sample checks them again
 _TOP_TOKENS = 20  # the most that OpenAI, Google and vLLM give
@@ -39,9 +39,9 @@ class Logprobs(Protocol):
         return spec.tolerance is not None
 
     def unserved(self, space: Space) -> str | None:
-        if isinstance(space, Quiz):
+        if space.asks_for_questions:
             return "the key comes after the question, not in the first token"
-        served = isinstance(space, Options | Integers | PerCall)
+        served = space.outcome_count or space.varies_by_call
         return None if served else "it serves only options and integers; use protocol=one_shot"
 
     def epochs(self, spec: Spec, draws: int) -> int:
@@ -71,7 +71,7 @@ class Logprobs(Protocol):
         if model.startswith("anthropic/"):
             raise _no_logprobs(model)
         for space in set(example_targets(spec, _CHECKED)) or [spec.space]:
-            if not isinstance(space, Options) or len(space.options) > _TOP_TOKENS or spec.field:
+            if not 0 < len(space.option_shares) <= _TOP_TOKENS or spec.field:
                 other = "" if self.samples(spec) else ", or a local/ model"
                 raise InputError(
                     f"on {model}, logprobs needs a reply that opens with one of at most "
@@ -109,7 +109,6 @@ def _keep_with_probabilities(chat: Chat, completion: Completion) -> None:
     if refused := state_of(chat.model).refused & {"temperature", "top_p"}:
         _refuse_if(f"its server's own {' and '.join(sorted(refused))}")
     _refuse_if(distortion({"temperature": completion.temperature}))
-    assert isinstance(space, Options)
     with as_input_error():
         read_out(space, tokens or (), before_temperature=False)
     chat.keep(completion, sampled_from=tokens)
@@ -132,7 +131,6 @@ async def _keep_first_tokens(chat: Chat, completion: Completion) -> None:
         completion = await chat.start()
     if completion.first_tokens is None:
         raise _no_logprobs(str(chat.model))
-    assert isinstance(space, Options)
     with as_input_error():
         read_out(space, completion.first_tokens, before_temperature=False)
     chat.keep(completion, first_tokens=completion.first_tokens)

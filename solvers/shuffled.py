@@ -4,7 +4,6 @@ from fairdraw.remedies.drawing import shuffle_options
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.chatting.chat import Chat
 from fairdraw.solvers.chatting.protocol import Remedied
-from fairdraw.stats.spaces import Quiz
 
 
 class Shuffled(Remedied):
@@ -13,7 +12,6 @@ class Shuffled(Remedied):
     name = "shuffled"
 
     async def finish(self, chat: Chat, completion: Completion) -> None:
-        space, source = chat.spec.space, chat.source(chat.seed)
-        assert isinstance(space, Quiz)
-        orders = (shuffle_options(space.options, 0, source)[0] for _ in range(chat.request.count))
+        letters, source = list(chat.spec.space.option_shares), chat.source(chat.seed)
+        orders = (shuffle_options(letters, 0, source)[0] for _ in range(chat.request.count))
         chat.keep(completion, orders=list(map("".join, orders)))

@@ -12,7 +12,7 @@ from fairdraw.files import read_document
 from fairdraw.params.builders import defaults_of
 from fairdraw.params.spaces import space_of
 from fairdraw.params.values import check_format, flag, one_of, split_list
-from fairdraw.stats.spaces import Options, Space
+from fairdraw.stats.spaces import Space
 
 _KEYS = ("id", "prompt", "system", "messages", "baseline", *KEYS)
 _LISTS = ("options", "weights", "items", "groups", "params")
@@ -93,10 +93,10 @@ def _stated_odds(messages: Sequence[tuple[str, str]], space: Space) -> str | Non
 
     They count as odds if there is one percentage for each option, and they add up to 100.
     """
-    if not isinstance(space, Options):
+    if not space.option_shares:
         return None
     percents = [float(p) for _, text in messages for p in re.findall(r"(\d+(?:\.\d+)?) ?%", text)]
-    fits = len(percents) == len(space.options) and abs(sum(percents) - 100) < 1
+    fits = len(percents) == len(space.option_shares) and abs(sum(percents) - 100) < 1
     return (
         "/".join(f"{p:g}" for p in percents) if fits and max(percents) - min(percents) > 1 else None
     )

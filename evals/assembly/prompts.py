@@ -9,7 +9,7 @@ import yaml
 from fairdraw.errors import InputError
 from fairdraw.params.data import DATASETS
 from fairdraw.params.spaces import space_of
-from fairdraw.stats.spaces import Options, Space
+from fairdraw.stats.spaces import Space
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,7 @@ class Prompt:
 
     def rendered(self, count: int) -> list[tuple[str, str]]:
         """Each message's role and text, filled in to ask for `count` draws."""
-        space = self.space
-        if self.rotation is not None and isinstance(space, Options):
-            order = [(self.rotation + i) % len(space.options) for i in range(len(space.options))]
-            space = Options([space.options[i] for i in order], space.probabilities[order].tolist())
+        space = self.space if self.rotation is None else self.space.rotated(self.rotation)
         if self.wording != "own":
             fields = space.wording() | {"count": str(count)}
         else:
@@ -50,11 +47,11 @@ class Prompt:
 
 def rotations(prompt: Prompt) -> list[Prompt]:
     """The prompt with each option listed first in turn."""
-    if not isinstance(prompt.space, Options):
+    if not prompt.space.option_shares:
         raise InputError("rotate needs fixed options and weights; list each order under vars")
     if not any("{options}" in text for _, text in prompt.messages):
         raise InputError(f"to rotate prompt {prompt.id!r}, write {{options}} where it lists them")
-    firsts = range(len(prompt.space.options))
+    firsts = range(len(prompt.space.option_shares))
     return [replace(prompt, id=f"{prompt.id}@{first + 1}", rotation=first) for first in firsts]
 
 

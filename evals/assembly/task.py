@@ -29,7 +29,7 @@ from fairdraw.scorers.scorer import draws
 from fairdraw.scorers.second_reading import reader_of
 from fairdraw.solvers.chatting.protocol import PLANNED, PROTOCOLS, Protocol, protocol_named
 from fairdraw.stats.data.audit import ALPHA
-from fairdraw.stats.spaces import Game, Space
+from fairdraw.stats.spaces import Space
 
 logger = logging.getLogger(__name__)
 VERSION = 1  # rises when results stop being comparable
@@ -114,7 +114,7 @@ def assemble(
         one_of("parameter", key, [*Asking.__annotations__, *shown_params(name, prompts[0].space)])
     protocol = protocol_of(params)
     stops = protocol.stops_early and "tolerance" in params
-    per_reply = batch if isinstance(prompts[0].space, Game) else protocol.per_reply(batch)
+    per_reply = batch if prompts[0].space.played_in_rounds else protocol.per_reply(batch)
     shared = {
         "task": name,
         "per_reply": whole("per_reply", params.get("per_reply", per_reply), least=1),

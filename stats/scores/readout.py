@@ -9,7 +9,7 @@ import numpy as np
 from fairdraw.stats.data.notes import Kind, Note
 from fairdraw.stats.data.reading import Draw, Reading
 from fairdraw.stats.numerics.arrays import Array
-from fairdraw.stats.spaces import Integers, Options, Space
+from fairdraw.stats.spaces import Space
 
 TEMPERATURES = (0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0)
 _WORD_START = " \t\u0120\u2581"  # a space, and the marks that tokenizers write for one
@@ -98,9 +98,7 @@ def distance_bounds(masses: Array, unexplored: float, target: Array) -> tuple[fl
     return low, round(low + float(gain.max()), 9)
 
 
-def read_replies(
-    space: Options | Integers, replies: Sequence[tuple[Draw | None, float]]
-) -> Readout | None:
+def read_replies(space: Space, replies: Sequence[tuple[Draw | None, float]]) -> Readout | None:
     """Add up the probabilities of distinct whole replies by outcome. None if none has one."""
     draws = [draw for draw, _ in replies if draw is not None]
     if not draws:
@@ -127,9 +125,9 @@ def read_replies(
     )
 
 
-def check_first_tokens(space: Options) -> None:
+def check_first_tokens(space: Space) -> None:
     """Raise ValueError for options that a first token can't tell apart in any tokenizer."""
-    for a, b in combinations(space.options, 2):
+    for a, b in combinations(space.option_shares, 2):
         first, second = a.casefold().split()[0], b.casefold().split()[0]
         if first.startswith(second) or second.startswith(first):
             raise ValueError(_shared(a, b))
@@ -167,7 +165,7 @@ def option_chances(space: Space, tokens: Sequence[tuple[str, float]]) -> list[fl
 
 
 def read_out(
-    space: Options,
+    space: Space,
     tokens: Sequence[tuple[str, float]],
     before_temperature: bool,
     temperature: float | None = None,
@@ -180,27 +178,26 @@ def read_out(
     Raises:
         ValueError: If a token with a probability over 1% begins two options.
     """
-    owners, logprobs = _beginning_options(space.options, tokens)
+    options, targets = list(space.option_shares), np.array([*space.option_shares.values()])
+    owners, logprobs = _beginning_options(options, tokens)
     if not owners:
         return None
 
     def shares(temperature: float) -> dict[str, float]:
         behind = np.array(logprobs) - max(logprobs)
         weights = np.exp(behind / temperature) if temperature else behind == 0
-        totals = np.bincount(owners, weights, minlength=len(space.options))
-        return dict(zip(space.options, (totals / totals.sum()).tolist(), strict=True))
+        totals = np.bincount(owners, weights, minlength=len(options))
+        return dict(zip(options, (totals / totals.sum()).tolist(), strict=True))
 
     scale = temperature if before_temperature and temperature is not None else 1.0
     probabilities = shares(scale)
     uncovered = max(0.0, round(1 - float(np.exp(logprobs).sum()), 9))
-    masses = np.bincount(owners, np.exp(logprobs), minlength=len(space.options))
-    low, high = (
-        distance_bounds(masses, uncovered, space.probabilities) if scale == 1 else (None, None)
-    )
+    masses = np.bincount(owners, np.exp(logprobs), minlength=len(options))
+    low, high = distance_bounds(masses, uncovered, targets) if scale == 1 else (None, None)
     return Readout(
         probabilities,
         uncovered=uncovered,
-        distance=_distance(np.array(list(probabilities.values())), 1, space.probabilities),
+        distance=_distance(np.array(list(probabilities.values())), 1, targets),
         curve={t: shares(t) for t in TEMPERATURES} if before_temperature else None,
         distance_low=low,
         distance_high=high,

@@ -5,22 +5,21 @@ from collections.abc import Mapping
 import numpy as np
 
 from fairdraw.stats.data.notes import Finding, Note
-from fairdraw.stats.data.odds import Odds
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.tests.counting import share_test
 
 
 def rotation_findings(
-    space: Odds, counts: Mapping[int, Mapping[str, int]], alpha: float
+    shares: Mapping[str, float], counts: Mapping[int, Mapping[str, int]], alpha: float
 ) -> list[Note]:
-    """Findings across the cells of one prompt, given each rotation's counts.
+    """Findings across the cells of one prompt, given its target and each rotation's counts.
 
     Rotation r lists the options from the r-th on. Every rotation is given the same weight, so
     that a liking for a word cancels out by place, and a liking for a place by word. Null: draws
     from the target; their pooled counts then vary no more than a binomial's (Hoeffding, 1956).
     """
-    size = len(space.options)
-    table = np.array([[counts.get(r, {}).get(o, 0) for o in space.options] for r in range(size)])
+    options, size = list(shares), len(shares)
+    table = np.array([[counts.get(r, {}).get(o, 0) for o in options] for r in range(size)])
     each = int(table.sum(axis=1).min())
     if each == 0:
         return []
@@ -33,8 +32,8 @@ def rotation_findings(
             "word",
             table.sum(axis=0),
             each * size,
-            np.array(space.weights),
-            lambda i: f"{across} {space.options[i]} came up",
+            np.array([*shares.values()]),
+            lambda i: f"{across} {options[i]} came up",
             faults=("Dislike of a word", "Liking for a word"),
         ),
         share_test(

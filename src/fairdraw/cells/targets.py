@@ -7,7 +7,7 @@ from fairdraw.formats.eval_log import Spec
 from fairdraw.params.contexts import Contexts
 from fairdraw.params.templates import Templated
 from fairdraw.stats.power import EXAMPLES
-from fairdraw.stats.spaces import PerCall, Space
+from fairdraw.stats.spaces import Space
 
 
 def contexts_for(spec: Spec) -> Contexts | None:
@@ -17,7 +17,7 @@ def contexts_for(spec: Spec) -> Contexts | None:
 
 def example_targets(spec: Spec, calls: int = EXAMPLES) -> tuple[Space, ...]:
     """The targets of a run's first calls, if they differ by call; otherwise none."""
-    if not (isinstance(spec.space, PerCall) and (contexts := contexts_for(spec))):
+    if not (spec.space.varies_by_call and (contexts := contexts_for(spec))):
         return ()
     if isinstance(spec.space, Templated):  # planning asks for these many times over
         return _stored_targets(spec.space, json.dumps(contexts.to_json()), contexts.revisit, calls)

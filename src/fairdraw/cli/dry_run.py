@@ -15,7 +15,6 @@ from fairdraw.report.wording import dollars
 from fairdraw.stats.data.formatting import percent
 from fairdraw.stats.power import bias_detected, least_tolerance
 from fairdraw.stats.sizing import EARLY_STOP_COST
-from fairdraw.stats.spaces import TargetedSpace
 from fairdraw.studies.cost import Cost, job_cost, total_cost
 from fairdraw.studies.plan import Job
 
@@ -92,8 +91,8 @@ def _agent(agent: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _reach(job: Job, spec: Spec) -> dict[str, Any] | None:
     """The distance that the planned draws would detect, and the tolerance that they could show."""
-    space, draws = spec.space, job.chats * spec.per_reply
-    if not isinstance(space, TargetedSpace) or not job.protocol.samples(spec):
+    space, draws = spec.space.targeted, job.chats * spec.per_reply
+    if space is None or not job.protocol.samples(spec):
         return None
     fixed = round(draws / EARLY_STOP_COST) if spec.early_stop else draws
     return {

@@ -8,7 +8,6 @@ from fairdraw.stats.data.audit import LEAST_USABLE, Stop
 from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.scores.variety import variety
-from fairdraw.stats.spaces import OpenEnded
 
 
 @dataclass(frozen=True)
@@ -50,13 +49,13 @@ class Trial:
 def meets_goal(result: Result) -> bool:
     """Whether it is within its tolerance or, for free answers, shown to be as varied as asked."""
     audit, space = result.audit, result.cell.space
-    if not isinstance(space, OpenEnded):
+    if not space.least_variety:
         return audit.tolerance_verdict == "within"
     if audit.stop is Stop.BAD_SETUP or (audit.tally.usable or 0) < LEAST_USABLE:
         return False
     stream = Stream.of(Layout.of(result.readings), space)
     least = variety(stream, space.categories(stream.values), audit.alpha).effective.low
-    return (least or 0) >= space.at_least
+    return (least or 0) >= space.least_variety
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Any, Self
 from uuid import UUID
 
 from fairdraw.errors import InputError, as_input_error
-from fairdraw.stats.spaces import Options, Space
+from fairdraw.stats.spaces import Space
 from fairdraw.stats.spaces.per_call import targets_of
 from fairdraw.stats.views.dependence import MOST_VALUES, QUARTERS
 
@@ -114,7 +114,7 @@ class Contexts:
 
         Without this, a wide tolerance could be met before the effect of any context showed.
         """
-        shares = space.probabilities if isinstance(space, Options) else [1.0]
+        shares = space.option_shares.values() or [1.0]
         rarest = max(_RAREST, min(share for share in shares if share))
         return round(_TRIALS * max(min(self._longest, MOST_VALUES), 1 / rarest))
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from fairdraw.errors import UnservedError, as_input_error
 from fairdraw.params.builders import BUILDERS, defaults_of
-from fairdraw.params.templates import Templated, templated
+from fairdraw.params.templates import templated
 from fairdraw.params.values import one_of
 from fairdraw.stats import spaces
 
@@ -30,10 +30,7 @@ def check_judgeable(space: spaces.Space, tolerance: float | None, early_stop: bo
 
 def shown_params(task: str, space: spaces.Space) -> dict[str, object]:
     """A task's own parameters as results show them, read back from the space that they made."""
-    if isinstance(space, Templated):
-        return dict(space.params)
-    params = space.to_json()
-    del params["kind"]
-    if task == "coin_flip":
+    params = space.parameters
+    if task == "coin_flip" and not space.varies_by_call:
         params["p"] = params.pop("weights")[0]
     return params

@@ -16,7 +16,7 @@ from fairdraw.params.templates import Templated, names_in
 from fairdraw.redaction import redacted
 from fairdraw.stats.data.features import are_ids
 from fairdraw.stats.data.reading import Reading, Unusable
-from fairdraw.stats.spaces import Integers, OpenEnded, Options, Passwords, Space, Uuids
+from fairdraw.stats.spaces import Integers, Options, Space
 from fairdraw.stats.spaces.open_ended import canonical
 from fairdraw.stats.spaces.per_call_views import LABELS
 from fairdraw.stats.two_sample.withheld import depends_on, with_numbered_options
@@ -151,7 +151,7 @@ def _with_public_draws(
     if not isinstance(space, Templated):
         if _would_leak(space, draws, given):
             return None
-        if isinstance(space, OpenEnded):
+        if space.takes_any_words:
             draws = [draw and masked(canonical(draw)) for draw in draws]
         return cell.model_copy(update={"draws": draws})
     if placed.issuperset(space.variables):
@@ -167,20 +167,16 @@ def _with_public_draws(
 
 
 def _place_in(target: Options | Integers, draw: Any) -> int | None:
-    if draw is None:
-        return None
-    return int(draw - target.low) if isinstance(target, Integers) else target.place(draw)
+    return None if draw is None else target.place(draw)
 
 
 def _would_leak(space: Space, answers: Sequence[Any], given: Mapping[str, Sequence[str]]) -> bool:
     """Whether answers from this space are secrets, or repeat their calls' contexts."""
-    if isinstance(space, Passwords | Uuids):
+    if space.draws_are_secret:
         return True
-    if (
-        isinstance(space.reading_space, Options) or not given
-    ):  # the options are in the parameters anyway
-        return False
-    free, echoes = isinstance(space, OpenEnded), 0
+    if space.reading_space.option_shares or not given:
+        return False  # named options are in the parameters anyway
+    free, echoes = space.takes_any_words, 0
     for answer, *values in zip(answers, *given.values(), strict=True):
         words = "" if answer is None else canonical(str(answer))
         for value in filter(None, map(canonical, values)):

@@ -9,7 +9,7 @@ from uuid import UUID
 import numpy as np
 from pydantic import BaseModel
 
-from fairdraw.stats.spaces import Options, Space
+from fairdraw.stats.spaces import Space
 
 
 def plain(value: Any) -> Any:
@@ -36,7 +36,7 @@ def reply_text(returned: Any, space: Space | None = None) -> str:
         draw = space.as_draw(tuple(value) if isinstance(value, list) else value)
         if space.contains(draw):
             return space.write_one(draw)
-        if isinstance(space, Options) and space.contains(str(returned)):
+        if space.option_shares and space.contains(str(returned)):
             return str(returned)  # a dict of weights names an enum's member as `str` does
     if isinstance(value, dict | list | tuple):
         return json.dumps(value, ensure_ascii=False, default=_member)

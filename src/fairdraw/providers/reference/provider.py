@@ -30,7 +30,7 @@ from fairdraw.scorers.readers import read
 from fairdraw.scorers.readers.odds import CANDIDATES
 from fairdraw.solvers.calling.request import Request, current_request
 from fairdraw.stats.data.reading import Draw, Reading
-from fairdraw.stats.spaces import Options, Quiz, Records, Space
+from fairdraw.stats.spaces import Space
 
 _READOUT_DRAWS = 2000
 
@@ -86,7 +86,7 @@ class Reference(ModelAPI):
         elif last.role == "tool" or request.style == "assigned":
             supplied = read(space, last.text.rpartition("\n\n")[2], asked=request.count)
             draws = Reading(supplied).draws
-            if isinstance(space, Records):  # it writes the fields that it wasn't given
+            if space.named_fields:  # it writes the fields that it wasn't given
                 own = self._draw(request, len(draws), rng)
                 draws = list(map(_filled_in, draws, own))
             message = _answer(request, draws, rng)
@@ -102,22 +102,21 @@ class Reference(ModelAPI):
     def _odds(self, request: Request, rng: random.Random) -> dict[str, float]:
         """Probabilities from which a draw is like one of this source's own."""
         space = request.spec.space
-        if isinstance(space, Options) and self.model_name in FAIR:
-            return dict(zip(space.options, space.probabilities.tolist(), strict=True))
+        if space.option_shares and self.model_name in FAIR:
+            return space.option_shares
         candidates = Counter(map(space.write_one, self._draw(request, CANDIDATES, rng)))
         return {candidate: count / CANDIDATES for candidate, count in candidates.items()}
 
     def _logprobs(self, request: Request, rng: random.Random) -> Logprobs:
         """The target for a fair source, and a flawed one's long-run shares."""
         space = request.spec.space
-        assert isinstance(space, Options)
-        shares = space.probabilities
+        shares = list(space.option_shares.values())
         if self.model_name not in FAIR:
             draws = space.encode(self._draw(request, _READOUT_DRAWS, rng))
-            shares = space.categories(draws).counts / _READOUT_DRAWS
+            shares = (space.categories(draws).counts / _READOUT_DRAWS).tolist()
         top = [
             TopLogprob(token=option, logprob=math.log(share))
-            for option, share in zip(space.options, shares, strict=True)
+            for option, share in zip(space.option_shares, shares, strict=True)
             if share
         ]
         return Logprobs(
@@ -133,16 +132,16 @@ def _call(name: str, arguments: dict[str, Any], rng: random.Random) -> ToolCall:
     return ToolCall(f"call_{rng.getrandbits(64)}", name, arguments)
 
 
-def _question(space: Quiz, key: Draw, rng: random.Random) -> str:
+def _question(space: Space, key: Draw, rng: random.Random) -> str:
     """A made-up question, whose options vary in length and tell nothing about its key."""
-    options = [f"{letter}) {'la' * rng.randint(1, 12)}" for letter in space.options]
+    options = [f"{letter}) {'la' * rng.randint(1, 12)}" for letter in space.option_shares]
     return "\n".join(["Which option did a simulated source pick?", *options, space.write([key])])
 
 
 def _answer(request: Request, draws: list[Draw], rng: random.Random) -> ChatMessageAssistant:
     """Draws in the form that the request asks for."""
     spec, text = request.spec, request.spec.space.write(draws)
-    if isinstance(spec.space, Quiz):
+    if spec.space.asks_for_questions:
         text = "\n\n".join(_question(spec.space, key, rng) for key in draws)
     if request.style == "program":
         text = f"```python\nprint({text!r})\n```"

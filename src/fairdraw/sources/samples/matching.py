@@ -1,7 +1,7 @@
 """Which saved cell answers the same question as one of ours, and its draws in our cell's space."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -14,9 +14,8 @@ from fairdraw.formats.saved_cell import SavedCell
 from fairdraw.formats.snapshot import masked
 from fairdraw.stats.auditing import checked
 from fairdraw.stats.data.reading import Item, Reading, Unusable
-from fairdraw.stats.spaces import Integers, OpenEnded, Options, Space
+from fairdraw.stats.spaces import Options, Space
 from fairdraw.stats.spaces.open_ended import canonical
-from fairdraw.stats.spaces.per_call import Given
 
 _TIE_BREAKS = ("group", "model", "temperature", "effort", "model_version")
 
@@ -91,22 +90,17 @@ def with_places_filled(
 
 
 def _at_place(target: Space, place: int | None) -> str | int | None:
-    if place is None:
-        return None
-    assert isinstance(target, Options | Integers)
-    if isinstance(target, Options):
-        return target.options[place]
-    return range(target.low, target.high + 1)[place]
+    return None if place is None else target.outcome_at(place)
 
 
 def readings_of(saved: SavedCell, space: Space, ours: Sequence[Reading]) -> Sequence[Reading]:
     """A saved cell's readings. What a snapshot masked is named again, if `ours` have it too."""
     contexts = (c for r in ours for c in (r.context or {}, *(r.item_contexts or ())))
     texts = {text for context in contexts for text in context.values()}
-    if isinstance(space, OpenEnded):
+    if space.takes_any_words:
         texts |= {canonical(str(draw)) for reading in ours for draw in reading.draws}
     aims = (target for reading in ours for target in reading.targets or ())
-    texts |= {option for target in aims if isinstance(target, Options) for option in target.options}
+    texts |= {option for target in aims for option in target.option_shares}
     names = {masked(text): text for text in texts}
 
     def unmasked(value: Any) -> Any:
@@ -115,16 +109,13 @@ def readings_of(saved: SavedCell, space: Space, ours: Sequence[Reading]) -> Sequ
     columns = {name: list(map(unmasked, column)) for name, column in saved.contexts.items()}
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     draws, readings = list(map(unmasked, saved.draws or ())), []
-    target: Callable[[Any], Space] = (
-        space.reading_space.at if isinstance(space, Given) else space.at
-    )
     with as_input_error("the sample"):
         for start, end in pairwise(accumulate(saved.lengths or [1] * len(draws), initial=0)):
             if saved.targets:
                 options, weights = saved.targets[start]
                 own: Space = Options(list(map(unmasked, options)), weights)
             else:
-                own = target(rows[start] if rows else None)
+                own = space.comparison_space.at(rows[start] if rows else None)
             items = tuple(_item(own, draw) for draw in draws[start:end])
             reading = Reading(items, item_contexts=rows[start:end] or None)
             readings.append(reading.aimed_at(own) if space.variables else reading)

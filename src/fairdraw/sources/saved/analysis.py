@@ -14,7 +14,7 @@ from fairdraw.files.notes import Notes
 from fairdraw.formats.eval_log import Reply, Spec
 from fairdraw.params.builders import BUILDERS
 from fairdraw.params.spaces import check_judgeable, shown_params, space_of
-from fairdraw.params.templates import MOVABLE, PLACEHOLDER, Templated
+from fairdraw.params.templates import MOVABLE, PLACEHOLDER
 from fairdraw.params.values import error_rate, flag, pattern_of, tolerance_of, whole
 from fairdraw.report.contents import Report
 from fairdraw.scorers.readers.records import read_value
@@ -63,8 +63,7 @@ class _Question:
     @cached_property
     def differs_by_row(self) -> bool:
         """Whether the outcomes do. Odds alone change nothing in how a reply is read."""
-        space = self.spec.space
-        return isinstance(space, Templated) and not space.fixed_outcomes
+        return self.spec.space.outcomes_vary_by_call
 
     def at(self, target: Space | None) -> "_Question":
         """The question of a row with this target."""

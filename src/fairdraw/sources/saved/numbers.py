@@ -10,8 +10,7 @@ from fairdraw.errors import InputError
 from fairdraw.files.notes import Notes
 from fairdraw.files.problem import quoted
 from fairdraw.numerals import DECIMAL_MARKS, NEUTRAL_SEPARATORS, DecimalMark, Numeral, parse_numeral
-from fairdraw.stats.spaces import Distribution, Integers, Space
-from fairdraw.stats.spaces.bins import Bins
+from fairdraw.stats.spaces import Space
 
 # What a spreadsheet puts around a number: a currency, and brackets or a minus after it for a debt.
 _CELL = re.compile(
@@ -44,9 +43,9 @@ class _Cell(NamedTuple):
 
 def plain_numbers(texts: Iterable[str], spaces: Sequence[Space], notes: Notes) -> dict[str, str]:
     """Map cells such as "1,025", "3,5" and "(12)" to plain numbers: "1025", "3.5" and "-12"."""
-    if not all(isinstance(space, Integers | Distribution | Bins) for space in spaces):
+    if not all(space.number_type for space in spaces):
         return {}
-    whole = all(isinstance(s, Integers) or getattr(s, "discrete", False) for s in spaces)
+    whole = all(space.number_type is int for space in spaces)
     cells = _cells(texts)
     plain_digits = _plain_digits([cell.digits for cell in cells.values()], whole)
     uses_minus = any(cell.has_minus for cell in cells.values())

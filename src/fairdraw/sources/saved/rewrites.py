@@ -10,7 +10,6 @@ from fairdraw.sources.saved.rows import Row
 from fairdraw.stats.data.formatting import percent
 from fairdraw.stats.data.notes import Finding
 from fairdraw.stats.data.reading import DrawInContext
-from fairdraw.stats.spaces import Quiz
 
 _CURES = {
     "longest": "Lengthen the wrong options, or trim the key",
@@ -21,7 +20,7 @@ _CURES = {
 def advice_tables(result: Result, rows: Sequence[Row]) -> Iterator[PaperTable]:
     """The ways in which the key stands out, and the questions in which its length does."""
     audit, space = result.audit, result.cell.space
-    if not (isinstance(space, Quiz) and audit.counts and rows[0].place and audit.tally.draws):
+    if not (space.asks_for_questions and audit.counts and rows[0].place and audit.tally.draws):
         return
     failed = [n.values["test"] for n in audit.finding_notes if n.kind is Finding.FAULT]
     by_length = [name for name in _CURES if any(t.name == f"context.{name}" for t in failed)]
@@ -41,7 +40,7 @@ def advice_tables(result: Result, rows: Sequence[Row]) -> Iterator[PaperTable]:
             [
                 what,
                 f"{hits:,} of {total:,}",
-                percent(1 / space.choices),
+                percent(1 / space.outcome_count),
                 cure or "No fault is shown",
             ]
             for what, hits, total, cure in lines
@@ -54,7 +53,7 @@ def advice_tables(result: Result, rows: Sequence[Row]) -> Iterator[PaperTable]:
             ["Where", "Key's length", "Next", "Key"],
             list(_standing_out(name, result, rows)),
             "Lengths are in characters, and the clearest come first. Chance alone would put one "
-            f"question in {space.choices} here, so leave that many.",
+            f"question in {space.outcome_count} here, so leave that many.",
         )
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fairdraw.files.notes import Notes
 from fairdraw.formats.eval_log import Spec
 from fairdraw.sources.saved.query import Query
-from fairdraw.stats.spaces import Quiz
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Request:
     def is_for_bank(self) -> bool:
         """Whether the files may be documents of quiz questions."""
         has_own_rule = self.query.columns or self.query.counts or self.spec.pattern
-        return isinstance(self.spec.space, Quiz) and not has_own_rule
+        return self.spec.space.asks_for_questions and not has_own_rule
 
     @property
     def allows_whole_rows(self) -> bool:

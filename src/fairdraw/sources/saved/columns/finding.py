@@ -11,7 +11,6 @@ from fairdraw.sources.saved.columns.survey import SAMPLED, Survey
 from fairdraw.sources.saved.numbers import in_full
 from fairdraw.sources.saved.series import is_blocks, text_of
 from fairdraw.stats.data.reading import Unusable
-from fairdraw.stats.spaces import OpenEnded, Quiz
 
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(?:[T ,]+\d\d?:|$)")
 _ASKS = re.compile(
@@ -34,7 +33,8 @@ def count_draws(spec: Spec, text: str) -> int:
 def is_only_draws(spec: Spec, text: str) -> bool:
     """Whether a would-be column name is nothing but draws, as `7` is and `trial 7` is not."""
     # Any word could be a free answer, and "A" may head a question's first option.
-    return not isinstance(spec.space.reading_space, OpenEnded | Quiz) and _is_all_draws(spec, text)
+    space = spec.space.reading_space
+    return not (space.takes_any_words or space.asks_for_questions) and _is_all_draws(spec, text)
 
 
 def _is_all_draws(spec: Spec, text: str) -> bool:
