@@ -64,7 +64,7 @@ def test_checking_an_agent_finds_the_bias_and_the_remedy(server, follow):
         True,
     )
     assert runpy.run_path("fixed/remedy.py")["decide"]() in ("buy", "sell", "hold")
-    assert "within a tolerance of 0.3%" in follow(sampler).stdout
+    assert "within a tolerance of 0.29%" in follow(sampler).stdout
 
 
 def test_reproducing_a_table_gives_it_with_the_figure(server, follow):

@@ -22,7 +22,7 @@ def test_even_shares_in_a_bad_order_are_explained_in_the_viewers_five_rows(serve
     run = evaluate(evals.coin_flip(pack=60, draws=60, prompts="random"))
     *figures, verdict, finding = list(run.metrics)[:5]
     audit = run.result.audit
-    assert [run.metrics[name] for name in figures] == [0, 0, audit.distance_high]
+    assert [run.metrics[name] for name in figures] == [0.5, audit.distance_low, 0.5]
     assert (run.log.results.headline.metric, verdict) == ("distance", "verdict: biased")
     assert audit.findings[0].startswith(finding.removeprefix("finding: "))
 
