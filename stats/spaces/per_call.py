@@ -182,14 +182,11 @@ class PerCall(TargetedSpace):
 
     def examine(self, stream: Stream) -> Iterator[Evidence]:
         values = stream.values
-        outcomes, offered = self.outcomes(values), places.offered(values)
-        bands = self._bands_beside(values, outcomes)
-        if bands is None:
-            yield from calibration.examine_odds(
-                replace(outcomes, groups=places.by_band(values)), offered
-            )
-        else:
-            yield from calibration.examine_odds(bands, offered, by_target=outcomes)
+        outcomes = self.outcomes(values)
+        by_band = self._bands_beside(values, outcomes)
+        by_band = by_band or replace(outcomes, groups=places.by_band(values))
+        by_target = outcomes if places.by_target(values) else None
+        yield from calibration.examine_odds(by_band, places.offered(values), by_target)
         yield from map(calibration.by_class, extra_views(values))
         yield from self.examine_dependence(stream, partial(examine_sequence, stream))
 

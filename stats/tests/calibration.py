@@ -82,7 +82,7 @@ def examine_odds(
     Args:
         by_band: The view that counts each class apart in each band of its chance.
         offered: For each draw, which classes its call had.
-        by_target: The view with a group for each target, if that is finer.
+        by_target: The view with a group for each target, if targets recur.
     """
     classes = by_band.classes
     chances, hit = classes.each, np.eye(classes.size, dtype=bool)[classes.codes]
@@ -96,7 +96,8 @@ def examine_odds(
         fault = "Off the odds"
     effects = _telling_shares(by_band, offered, moving)
     yield replace(calibration(by_band), fault=fault, effects=effects, family="frequency")
-    if by_target is not None:
+    # At even odds, such as those of lists that differ only in length, the bands are the targets.
+    if by_target is not None and not (even and by_band.is_outcomes):
         fault = "Off at some of the odds that were asked, though right on average"
         yield replace(calibration(by_target), name="each_target", fault=fault, family="frequency")
     ruled_out = offered & (chances == 0)

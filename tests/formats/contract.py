@@ -319,7 +319,7 @@ def _objects(release):
         audits["tolerance"] = stats.audit(*coin, tolerance=0.1)
         audits["free"] = stats.audit(stats.OpenEnded("animal", 20), ["cat", "dog", "owl"] * 20)
     if release > 2:
-        audits["against"] = stats.audit(*coin, against=list("aabb") * 30)
+        audits["against"] = stats.audit(*coin, against=list("aabb") * 90)
     for name, audit in audits.items():
         found = attributes(audit, _names(release, AUDIT_ATTRIBUTES))
         found["tests"] = {

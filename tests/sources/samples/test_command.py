@@ -60,7 +60,7 @@ def test_the_results_of_each_release_serve_as_the_sample(fairdraw, path):
     assert choices
     for result in choices:
         if result["replies"] == 1:  # too few to compare, but the warning shows that it was matched
-            assert "takes two usable replies" in result["warnings"][0]
+            assert result["warnings"][0].endswith(f"are {result['draws']} and {result['draws']}")
         else:
             assert result["against"]["draws"] == result["draws"]
 
