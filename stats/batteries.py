@@ -64,25 +64,23 @@ def _bytes(bits: Array) -> Array:
     return np.packbits(bits[: len(bits) // 8 * 8]).astype(np.int64)
 
 
-def _least(pvalues: tuple[float, ...] | None) -> float | None:
-    """The least of one test's p-values, corrected for their number."""
-    return None if pvalues is None else min(1.0, min(pvalues) * len(pvalues))
-
-
 def _nist_pvalues(bits: Array) -> Pvalues:
-    return {name: _least(result.pvalues) for name, result in nist.sp800_22(bits).items()}
+    return {name: result.least_pvalue for name, result in nist.fitted_sp800_22(bits).items()}
 
 
 @needs_order
-def _nist(bits: Array, of_control: Pvalues) -> Iterator[Test]:
-    """One result for each of NIST's tests, beside the control's."""
-    ours = nist.sp800_22(bits)
+def _nist(bits: Array, of_control: Pvalues) -> Iterator[Evidence]:
+    """One result for each of NIST's tests, beside the control's, and which of them failed."""
+    ours = nist.fitted_sp800_22(bits)
+    run = sum(result.pvalues is not None for result in ours.values())
+    failed = [name for name, result in ours.items() if result.failed]
+    yield Measure("nist", {"run": run, "failed": failed})
     trusted = nist.verdict_pvalues(ours, len(bits))
     for name, result in ours.items():
-        reason = result.reason or "its far tail is not valid at this length"
+        reason = result.reason or "its far tail is not known to be valid at this length"
         yield Test(
             f"nist.{name}",
-            pvalue=trusted.get(name, _least(result.pvalues)),
+            pvalue=trusted.get(name, result.least_pvalue),
             reason=None if name in trusted else reason,
             fault=f"The draws' {len(bits):,} bits fail NIST's {name.replace('_', ' ')} test",
             family="nist",

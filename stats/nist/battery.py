@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from fairdraw.stats.nist.complexity import linear_complexity
 from fairdraw.stats.nist.frequency import block_frequency, frequency
-from fairdraw.stats.nist.patterns import approximate_entropy, serial
+from fairdraw.stats.nist.patterns import approximate_entropy, entropy_block, serial, serial_block
 from fairdraw.stats.nist.rank import rank
 from fairdraw.stats.nist.runs import longest_run, runs
 from fairdraw.stats.nist.sequence import BitSequence, NotApplicableError, Pvalues
@@ -35,6 +35,10 @@ LEAST_BITS: dict[Callable[[BitSequence], Pvalues], int] = {
     linear_complexity: 1_000_000,
 }
 
+# The least lengths with fitted blocks: the standard's least for any test, and a block of one bit.
+LEAST_FITTED_BITS = LEAST_BITS | {serial: 100, approximate_entropy: 128}
+SIGNIFICANCE = 0.01  # the standard's level, under which a p-value fails its test
+
 
 @dataclass(frozen=True)
 class NistResult:
@@ -43,6 +47,16 @@ class NistResult:
     pvalues: tuple[float, ...] | None
     reason: str | None = None
 
+    @property
+    def least_pvalue(self) -> float | None:
+        """The least of its p-values, corrected for their number."""
+        return None if self.pvalues is None else min(1.0, min(self.pvalues) * len(self.pvalues))
+
+    @property
+    def failed(self) -> bool:
+        """Whether it ran, and failed at the standard's level."""
+        return self.least_pvalue is not None and self.least_pvalue < SIGNIFICANCE
+
 
 def sp800_22(bits: ArrayLike) -> dict[str, NistResult]:
     """The 15 tests of NIST SP 800-22, by name, on a one-dimensional array of 0s and 1s.
@@ -50,12 +64,25 @@ def sp800_22(bits: ArrayLike) -> dict[str, NistResult]:
     A test that can't run gives its reason in place of p-values. Any other input is a ValueError.
     """
     sequence = BitSequence(bits)
-    return {test.__name__: _run(test, sequence) for test in LEAST_BITS}
+    return {test.__name__: _run(test, sequence, least) for test, least in LEAST_BITS.items()}
 
 
-def _run(test: Callable[[BitSequence], Pvalues], sequence: BitSequence) -> NistResult:
-    if sequence.n < LEAST_BITS[test]:
-        return NistResult(None, f"needs {LEAST_BITS[test]:,} bits, has {sequence.n:,}")
+def fitted_sp800_22(bits: ArrayLike) -> dict[str, NistResult]:
+    """`sp800_22`, with shorter blocks where the bits are too few for a test's default ones."""
+    sequence = BitSequence(bits)
+    fitted: dict[object, Callable[[BitSequence], Pvalues]] = {
+        serial: lambda short: serial(short, serial_block(short.n)),
+        approximate_entropy: lambda short: approximate_entropy(short, entropy_block(short.n)),
+    }
+    return {
+        test.__name__: _run(fitted.get(test, test), sequence, least)
+        for test, least in LEAST_FITTED_BITS.items()
+    }
+
+
+def _run(test: Callable[[BitSequence], Pvalues], sequence: BitSequence, least: int) -> NistResult:
+    if sequence.n < least:
+        return NistResult(None, f"needs {least:,} bits, has {sequence.n:,}")
     try:
         return NistResult(test(sequence))
     except NotApplicableError as error:

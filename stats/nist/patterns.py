@@ -8,25 +8,42 @@ from scipy import special
 from fairdraw.stats.nist.sequence import BitSequence, Counts, Pvalues
 from fairdraw.stats.nist.tails import chi_square_pvalue
 
+# The block lengths that the reference code uses by default.
+SERIAL_BLOCK, ENTROPY_BLOCK = 16, 10
 
-def serial(sequence: BitSequence) -> Pvalues:
-    """Null: all 16-bit patterns are equally likely. Needs 524,288 bits.
+
+def serial(sequence: BitSequence, block: int = SERIAL_BLOCK) -> Pvalues:
+    """Null: all patterns of `block` bits are equally likely.
 
     Overlapping windows aren't independent, so Pearson's statistic isn't chi-square; its first and
     second differences over the width are, and give the two p-values.
     """
-    psi16, psi15, psi14 = (psi_square(sequence.cyclic_counts(m), sequence.n) for m in (16, 15, 14))
+    whole, one_less, two_less = (
+        psi_square(sequence.cyclic_counts(block - less), sequence.n) for less in (0, 1, 2)
+    )
     return (
-        chi_square_pvalue(psi16 - psi15, 2**15),
-        chi_square_pvalue(psi16 - 2 * psi15 + psi14, 2**14),
+        chi_square_pvalue(whole - one_less, 2 ** (block - 1)),
+        chi_square_pvalue(whole - 2 * one_less + two_less, 2 ** (block - 2)),
     )
 
 
-def approximate_entropy(sequence: BitSequence) -> Pvalues:
-    """Null: a bit has one bit of entropy, given the ten before it. Needs 65,536 bits."""
+def approximate_entropy(sequence: BitSequence, block: int = ENTROPY_BLOCK) -> Pvalues:
+    """Null: a bit has one bit of entropy, given the `block` bits before it."""
     n = sequence.n
-    shorter, longer = (special.entr(sequence.cyclic_counts(m) / n).sum() for m in (10, 11))
-    return (chi_square_pvalue(2 * n * (math.log(2) - (longer - shorter)), 2**10),)
+    shorter, longer = (
+        special.entr(sequence.cyclic_counts(width) / n).sum() for width in (block, block + 1)
+    )
+    return (chi_square_pvalue(2 * n * (math.log(2) - (longer - shorter)), 2**block),)
+
+
+def serial_block(n_bits: int) -> int:
+    """The longest block, up to the default, with m < floor(log2 n) - 2 (section 2.11.7)."""
+    return min(SERIAL_BLOCK, math.floor(math.log2(n_bits)) - 3)
+
+
+def entropy_block(n_bits: int) -> int:
+    """The longest block, up to the default, with m < floor(log2 n) - 5 (section 2.12.7)."""
+    return min(ENTROPY_BLOCK, math.floor(math.log2(n_bits)) - 6)
 
 
 def psi_square(counts: Counts, n: int) -> float:

@@ -50,14 +50,19 @@ class BitSequence:
     def cyclic_counts(self, width: int) -> Counts:
         """How often each pattern of up to 16 bits occurs, with the sequence joined in a ring."""
         counts = self._widest_counts
+        if len(counts) < 1 << width:
+            return self._ring_counts(width)
         while len(counts) > 1 << width:
             counts = counts[0::2] + counts[1::2]
         return counts
 
     @cached_property
     def _widest_counts(self) -> Counts:
-        ring = np.concatenate([self.bits, self.bits[: _WIDEST_WINDOW - 1]])
-        return window_counts(ring, _WIDEST_WINDOW)
+        """The counts of the widest patterns that a test of this many bits asks for."""
+        return self._ring_counts(min(_WIDEST_WINDOW, self.n.bit_length()))
+
+    def _ring_counts(self, width: int) -> Counts:
+        return window_counts(np.concatenate([self.bits, self.bits[: width - 1]]), width)
 
 
 def blocks_of(bits: Bits, length: int) -> Bits:

@@ -101,6 +101,26 @@ def entropies(counts: Array) -> Iterator[Measure]:
     yield Measure("min_entropy", float(np.log2(1 / shares.max())))
 
 
+def fair_entropy(draws: int, chances: Array, outcomes_each: int = 1) -> Measure:
+    """The mean Shannon entropy of a fair source's frequencies over this many draws, in bits.
+
+    Each outcome's count is binomial, so the mean is a sum over its likely counts.
+
+    Args:
+        chances: The outcomes' probabilities.
+        outcomes_each: How many outcomes have each of them, for a range too vast to list.
+    """
+    nats = 0.0
+    for chance, outcomes in zip(*np.unique(chances, return_counts=True), strict=True):
+        mean = draws * chance
+        reach = 10 * np.sqrt(mean) + 10
+        counts = np.arange(max(1, int(mean - reach)), min(draws, int(mean + reach)) + 1)
+        log_ways = -np.log1p(draws) - special.betaln(counts + 1, draws - counts + 1)
+        log_chance = special.xlogy(counts, chance) + special.xlog1py(draws - counts, -chance)
+        nats += outcomes * float(np.exp(log_ways + log_chance) @ special.entr(counts / draws))
+    return Measure("entropy_fair", float(nats * outcomes_each / np.log(2)))
+
+
 def frequency_plot(categories: Categories, x_label: str) -> Series:
     chance = categories.probabilities[0] if categories.uniform else categories.probabilities
     labels, total = list(categories.labels), len(categories.codes)
@@ -114,6 +134,9 @@ def examine_frequency(
     yield binomial(categories, unit=unit)
     yield chi_square(categories, unit=unit)
     yield from entropies(categories.counts)
+    yield fair_entropy(len(categories.codes), categories.probabilities)
+    if unit != "draws":
+        yield Measure("entropy_unit", x_label)
     yield frequency_plot(categories, x_label)
     if categories.size == 2:
         first, total = int(categories.counts[0]), len(categories.codes)

@@ -94,6 +94,17 @@ class Concluded:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Described:
+    """The entropy, the Markov test and the NIST tests, in short."""
+
+    entropy: float | None
+    entropy_fair: float | None
+    markov_pvalue: float | None
+    nist_passed: float | None
+    nist_run: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class OfProtocol:
     """What only some ways of drawing or reading give."""
 
@@ -134,6 +145,7 @@ class StoredResult:
     returned: Returned
     measured: Measured
     concluded: Concluded
+    described: Described
     of_protocol: OfProtocol
     details: Details
 

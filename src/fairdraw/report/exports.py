@@ -14,6 +14,7 @@ from fairdraw.report.contents import Pair, Report
 from fairdraw.report.draws import draw_table
 from fairdraw.report.snapshot import public_cell
 from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.key_statistics import KeyStatistics
 from fairdraw.stats.scores.benchmark import Score
 
 
@@ -94,6 +95,7 @@ def _result(result: Result, report: Report) -> stored.StoredResult:
         _returned(result),
         _measured(result.audit),
         _concluded(result, report),
+        stored.Described(**KeyStatistics.of(result.audit).as_keys()),
         _of_protocol(result),
         _details(result.audit),
     )
