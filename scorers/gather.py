@@ -1,4 +1,4 @@
-"""Gather a live run's epochs into cells, have each judged, and add what only a run can show."""
+"""Gather a live run's epochs into cells, have each audited, and add what only a run can show."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -56,7 +56,7 @@ def _missing(run: Sequence[Epoch]) -> int:
 def _results(
     cell: Cell, members: Sequence[Epoch], after_gap: set[Epoch], missing: int, reusing_ids: set[str]
 ) -> Iterator[Result]:
-    """Judge a cell's epochs. If they come from several runs, the strictest rules apply."""
+    """Audit a cell's epochs. If they come from several runs, the strictest rules apply."""
     last, specs = members[-1], [epoch.spec for epoch in members]
     strictest = {
         "alpha": min(spec.alpha for spec in specs),

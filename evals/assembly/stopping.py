@@ -21,7 +21,7 @@ from fairdraw.solvers.calling.providers import is_batched
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.stopping import SequentialTest
 
-_DRAWS_AHEAD = 20  # in flight at first; later, a quarter of those already judged
+_DRAWS_AHEAD = 20  # in flight at first; later, a quarter of those already audited
 _PATIENCE_SECONDS = 120
 
 
@@ -29,7 +29,7 @@ _PATIENCE_SECONDS = 120
 class EpochQueue:
     """Hands one prompt's epochs to its test in their own order, up to the first that is missing.
 
-    Judging in arrival order would convict a fair coin whose one answer is slower.
+    Auditing in arrival order would convict a fair coin whose one answer is slower.
 
     Attributes:
         paced: Epochs wait their turn, so that few are paid for after the decision.
@@ -54,7 +54,7 @@ class EpochQueue:
         self.changed = anyio.Event()
 
     def is_early(self, epoch: int) -> bool:
-        """Whether this epoch should wait, being too far ahead of those that have been judged."""
+        """Whether this epoch should wait, being too far ahead of those that have been audited."""
         ahead = max(math.ceil(_DRAWS_AHEAD / self.draws_per_epoch), self._audited // 4)
         return self.paced and not self.test.stop and epoch > self._audited + ahead
 
@@ -106,7 +106,7 @@ class StopWhenDecided:
             self.release(state.sample_id)
 
     def release(self, id: str | int) -> None:
-        """Let a prompt's epochs go without waiting, since an earlier one will never be judged."""
+        """Let a prompt's epochs go without waiting, since an earlier one will never be audited."""
         queue = self._queues[get_model()][id]
         queue.paced = False
         queue.wake()

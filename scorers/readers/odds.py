@@ -26,13 +26,8 @@ _LINE = re.compile(rf"[-*• ]*+(.{{1,200}})[:=][ *]*+({_CHANCE.pattern})[ *,.]*
 
 def listed_outcomes(space: "Space | Odds") -> list[Draw]:
     """Every outcome, if they are few enough for a model to give each a probability."""
-    if isinstance(space, Odds):
-        return list(space.options) if len(space.options) <= _MOST_LISTED else []
-    from fairdraw.stats.spaces import Integers  # this loads numpy
-
-    if isinstance(space, Integers) and space.size <= _MOST_LISTED:
-        return list(range(space.low, space.high + 1))
-    return []
+    outcomes = space.listed_outcomes
+    return list(outcomes) if len(outcomes) <= _MOST_LISTED else []
 
 
 def stated_odds(space: "Space | Odds", text: str) -> list[tuple[Draw, float]]:

@@ -22,7 +22,7 @@ from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.calling.schemas import response_schema, tool_info
 from fairdraw.solvers.chatting.chat import Chat
 from fairdraw.stats.sizing import USUAL_DRAWS
-from fairdraw.stats.spaces import Game, Space
+from fairdraw.stats.spaces import Space
 
 logger = logging.getLogger(__name__)
 AGENT_ROUNDS = 6
@@ -70,7 +70,7 @@ class Protocol:
 
     def count_for(self, spec: Spec) -> int:
         """The same for a spec. In a game `per_reply` is the rounds, and each asks for one move."""
-        return 1 if isinstance(spec.space, Game) else self.count(spec.per_reply)
+        return 1 if spec.space.played_in_rounds else self.count(spec.per_reply)
 
     def epochs(self, spec: Spec, draws: int) -> int:
         """How many epochs it takes to get `draws` draws."""
@@ -86,14 +86,14 @@ class Protocol:
 
     def calls(self, spec: Spec) -> tuple[int, int]:
         """The fewest and the most calls in one chat."""
-        fewest, most = (spec.per_reply,) * 2 if isinstance(spec.space, Game) else self.turns(spec)
+        fewest, most = (spec.per_reply,) * 2 if spec.space.played_in_rounds else self.turns(spec)
         return fewest, most * (1 + self.rounds_for(spec))
 
     def check(self, spec: Spec) -> None:
         """Raise InputError if this protocol can't serve the spec."""
         check_judgeable(spec.space, spec.tolerance, spec.early_stop)
         why = self.unserved(spec.space)
-        if isinstance(spec.space, Game) and not self.plays:
+        if spec.space.played_in_rounds and not self.plays:
             why = "a game takes one move in each reply; use conversation, or a remedy"
         if why:
             raise UnservedError(f"protocol={self.name} can't be used here: {why}")

@@ -28,6 +28,18 @@ class Written:
         return ()
 
     @property
+    def outcome_count(self) -> int:
+        """How many outcomes there are, if they stand in one fixed row; otherwise 0."""
+        return 0
+
+    def chance_of(self, outcome: Any) -> float | None:
+        """The target probability of one draw, if each has one of its own; otherwise None.
+
+        Counted outcomes are equally likely, unless the space says otherwise.
+        """
+        return 1 / self.outcome_count if self.outcome_count else None
+
+    @property
     def least_variety(self) -> int:
         """How many equally likely answers the draws must be as varied as, if that was asked."""
         return 0
@@ -95,6 +107,13 @@ class Odds(Written):
     @property
     def listed_outcomes(self) -> Sequence[str]:
         return self.options
+
+    @property
+    def outcome_count(self) -> int:
+        return len(self.options)
+
+    def chance_of(self, outcome: Any) -> float | None:
+        return (self.weights or ())[self.options.index(outcome)]
 
     def draws_from(self, source: random.Random, count: int) -> list[Draw]:
         """Independent draws whose every bit comes from `source`."""

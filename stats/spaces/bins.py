@@ -43,6 +43,10 @@ class Bins(Options):
     def number_type(self) -> type[float]:
         return float
 
+    def chance_of(self, outcome: Any) -> None:
+        """Only a bin has a stated chance, and no one number in it does."""
+        return
+
     def draws_from(self, source: random.Random, count: int) -> list[Draw]:
         """A draw is a number, and not the name of its bin."""
         return generate_draws(self, count, source)

@@ -61,7 +61,7 @@ class Records(Space):
 
     @property
     def drawable(self) -> "Records":
-        if len(self.targeted_parts) == len(self.names):
+        if len(self.targeted_parts) in (0, len(self.names)):
             return self
         return Records({str(name): part for name, part in self.targeted_parts.items()})
 

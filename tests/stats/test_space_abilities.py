@@ -77,6 +77,12 @@ def test_a_record_is_as_told_if_its_drawn_fields_are():
     assert not PERSON.is_as_told(("Ann", "4"), ("", "3"))
 
 
+def test_a_draw_has_a_chance_only_where_the_target_states_one():
+    assert Odds({"a": 1, "b": 3}).chance_of("b") == 0.75
+    assert Integers(1, 4).chance_of(2) == 0.25
+    assert AGES.chance_of(20) is None
+
+
 def test_passwords_and_uuids_are_secrets():
     spaces = Passwords(), Uuids(), OpenEnded(), PERSON
     assert [space.draws_are_secret for space in spaces] == [True, True, False, False]

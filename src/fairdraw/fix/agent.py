@@ -31,7 +31,6 @@ from fairdraw.params.contexts import as_text
 from fairdraw.providers.models import load
 from fairdraw.providers.source import Source
 from fairdraw.remedies.protocols.avoid_recent import MOST_SHOWN
-from fairdraw.remedies.remedy import is_kind
 from fairdraw.remedies.requests import as_data, as_question
 from fairdraw.scorers.readings import read_reply
 from fairdraw.solvers.calling.completions import Completion
@@ -108,7 +107,7 @@ class Agent:
         space = self.spec.space
         text = json.dumps(reply.tool_calls[0].arguments) if reply.tool_calls else reply.text
         question = None
-        if is_kind(space, "quiz"):
+        if space.asks_for_questions:
             letters = list(map(str, space.listed_outcomes))
             order = reply.orders[0] if reply.orders else letters
             question = as_question(letters, text, order, str(draw))

@@ -14,7 +14,7 @@ from fairdraw.solvers.calling.providers import provider_named
 from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.power import Design
 from fairdraw.stats.sizing import Goal, size_run
-from fairdraw.stats.spaces import Game, OpenEnded
+from fairdraw.stats.spaces import Space
 from fairdraw.studies.plan import Job, Overrides, plan
 
 TOLERANCE = "0.1"
@@ -23,7 +23,7 @@ _TOOL_ONLY = ("force_tool", "generator")
 _AS_IT_IS_ONLY = ("protocol", "per_reply", "reader")  # a remedy makes one draw, read by the rules
 
 
-def draws_for_variety(space: OpenEnded) -> int:
+def draws_for_variety(space: Space) -> int:
     """The draws that show free answers to be as varied as was asked."""
     return size_run(Design(space), Goal(Rules(), variety=True)).draws
 
@@ -68,7 +68,7 @@ def fix_jobs(
         specs = [min(specs, key=lambda spec: spec.baseline)]
         settings["prompts"] = specs[0].prompt
     spec = specs[0]
-    if isinstance(spec.space, OpenEnded):
+    if spec.space.least_variety:
         usual = {"draws": str(draws_for_variety(spec.space)), "pack": _PACK if in_packs else "1"}
         settings = usual | settings
     elif not spec.space.targeted_parts:
@@ -78,7 +78,7 @@ def fix_jobs(
 
     first, remedies, notes = job(settings), [], []
     common = {k: v for k, v in settings.items() if k not in _AS_IT_IS_ONLY}
-    if isinstance(spec.space, Game):
+    if spec.space.played_in_rounds:
         common["per_reply"] = str(spec.per_reply)
     judges, by_chance = asks_for_judgement(first), []
     for name in sorted(REMEDIES.keys() - {first.protocol.name}, key=lambda n: REMEDIES[n].rank):

@@ -6,7 +6,6 @@ and the audit can't tell the two apart: a remedy that draws the verdict would al
 
 import re
 
-from fairdraw.stats.data.odds import Odds
 from fairdraw.studies.plan import Job
 
 WHY_LEFT_OUT = (
@@ -42,10 +41,10 @@ def asks_for_judgement(job: Job) -> bool:
     if _CHOOSE_BY_CHANCE.search(text):
         return False
     if space.variables:
-        params = getattr(space, "params", {})
+        params = space.parameters
         if params.keys() != {"options"}:  # stated odds, or a range of numbers
             return False
         compares_rivals = len(params["options"]) > 1 and not _CHANCE.search(text)
         return compares_rivals or bool(_MERIT.search(text))
-    equal_odds = isinstance(space, Odds) and not space.wording().get("unequal_odds", True)
+    equal_odds = bool(space.option_shares) and not space.wording().get("unequal_odds", True)
     return equal_odds and bool(_MERIT.search(text))

@@ -19,7 +19,7 @@ def space_of(task: str, params: Mapping[str, object]) -> spaces.Space:
 
 
 def check_judgeable(space: spaces.Space, tolerance: float | None, early_stop: bool) -> None:
-    """Refuse the ways of judging that need a target, if the space has none."""
+    """Refuse the ways of auditing that need a target, if the space has none."""
     if (tolerance or early_stop) and not space.targeted_parts:
         raise UnservedError(
             f"{'a tolerance' if tolerance else 'early_stop'} can't be used here: an open-ended "

@@ -6,7 +6,7 @@ import string
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
-from fairdraw.remedies.remedy import REMEDIES, Asked, free_parts, is_kind
+from fairdraw.remedies.remedy import REMEDIES, Asked
 from fairdraw.stats.data.odds import Odds
 from fairdraw.stats.data.reading import Draw
 
@@ -25,37 +25,16 @@ _COUNT = "How many draws to return."
 def as_space(space: SpaceLike, remedy: str = "") -> Asked:
     """The space, if `remedy` can serve it."""
     asked = Odds(list(space), list(space.values())) if isinstance(space, Mapping) else space
-    if getattr(asked, "variables", ()):
+    if asked.variables:
         raise ValueError("this target differs by call; pass this call's own, such as a dict")
     if remedy and (why := REMEDIES[remedy].unserved(asked)):
         raise ValueError(why)
     return asked
 
 
-def drawn_in_code(space: Asked) -> Asked:
-    """What our code draws: `space` itself or, for records, the fields that have a target."""
-    if isinstance(space, Odds) or not free_parts(space) or not space.targeted_parts:
-        return space
-    from fairdraw.stats.spaces import Records  # this loads numpy
-
-    return Records({str(name): part for name, part in space.targeted_parts.items()})
-
-
-def draws_from(space: Asked, count: int, source: random.Random) -> tuple[Asked, list[Draw]]:
-    """Draws whose every bit comes from `source`, after the space that they are draws of."""
-    if isinstance(space, Odds) and not is_kind(space, "bins"):
-        return space, list(source.choices(space.options, space.weights, k=count))
-    from fairdraw.stats.spaces import Space  # these load numpy
-    from fairdraw.stats.spaces.generators import generate_draws
-
-    drawn = drawn_in_code(space)
-    assert isinstance(drawn, Space)
-    return drawn, generate_draws(drawn, count, source)
-
-
 def given_draw(space: Asked, given: object) -> Draw:
-    """A caller's own draw, such as one from `draw`, in the form that `draws_from` gives."""
-    drawn = drawn_in_code(space)
+    """A caller's own draw, such as one from `draw`, in the form that the space's own draws have."""
+    drawn = space.drawable
     value: Any = tuple(given) if isinstance(given, list) else given
     if hasattr(drawn, "as_draw"):
         value = drawn.as_draw(value)
@@ -70,8 +49,9 @@ def draw(space: SpaceLike, source: random.Random | None = None) -> Any:
 
     For `Records` it is a dict of the fields that have a target.
     """
-    drawn, [value] = draws_from(as_space(space, "assigned"), 1, source or random.SystemRandom())
-    names = getattr(drawn, "names", ()) if is_kind(drawn, "records") else ()
+    drawn = as_space(space, "assigned").drawable
+    [value] = drawn.draws_from(source or random.SystemRandom(), 1)
+    names = list(drawn.named_fields)
     return dict(zip(names, value, strict=True)) if names and isinstance(value, tuple) else value
 
 
@@ -173,7 +153,8 @@ def handle_draw_tool(
         count = int(count)
     if not str(count).isdecimal() or len(str(count)) > 9 or not 1 <= int(count) <= most:
         return f"Error: count must be from 1 to {most}"
-    asked, draws = draws_from(as_space(space, "tool"), int(count), source or random.SystemRandom())
+    asked = as_space(space, "tool")
+    draws = asked.draws_from(source or random.SystemRandom(), int(count))
     if given is not None:
         draws[0] = given_draw(asked, given)
     return asked.write(draws)

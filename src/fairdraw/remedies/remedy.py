@@ -72,27 +72,6 @@ class Remedy:
         return ""
 
 
-def is_kind(space: Asked, kind: str) -> bool:
-    """As `isinstance`, for the name that logs know a space by, so that numpy need not be loaded."""
-    return getattr(space, "kind", None) == kind
-
-
-def free_parts(space: Asked) -> list[str | None]:
-    """The fields that have no target for our code to draw from; None stands for the whole draw."""
-    if isinstance(space, Odds):
-        return []
-    return [name for name in space.parts if name not in space.targeted_parts]
-
-
-def lacking_target(space: Asked, partly: bool = False) -> str | None:
-    """Why our code can't draw from this space or, `partly`, from any field; None if it can."""
-    free = free_parts(space)
-    if isinstance(space, Odds) or not free or (partly and space.targeted_parts):
-        return None
-    why = f"our code has no list to draw {space.parts[free[0]].wording()['draw']} from"
-    return f"for the field {free[0]}, {why}" if free[0] else why
-
-
 def list_form(space: Asked, form: Form) -> str:
     """How to write many draws."""
     if form == "tool":

@@ -11,14 +11,12 @@ from fairdraw.params.forms import Form
 from fairdraw.remedies.drawing import (
     SpaceLike,
     as_space,
-    drawn_in_code,
     given_draw,
     shuffle_options,
 )
-from fairdraw.remedies.remedy import REMEDIES, Asked, is_kind
+from fairdraw.remedies.remedy import REMEDIES, Asked
 from fairdraw.scorers.readers import read
 from fairdraw.scorers.readers.odds import draw_from_list, draw_from_odds, stated_odds
-from fairdraw.stats.data.odds import Odds
 from fairdraw.stats.data.reading import Draw, Unusable
 
 _NO_REMEDY = "one_shot"
@@ -52,7 +50,7 @@ def addition(
     if given is None:
         fresh = REMEDIES[remedy].fresh(asked, 1, source or random.SystemRandom(), recent)
     elif REMEDIES[remedy].style == "assigned":
-        fresh = drawn_in_code(asked).write([given_draw(asked, given)])
+        fresh = asked.drawable.write([given_draw(asked, given)])
     else:
         raise ValueError(f"only assigned puts a draw in the request; leave out given for {remedy}")
     return "\n\n".join(filter(None, (fixed, fresh)))
@@ -109,8 +107,8 @@ def read_draw(
     if isinstance(item, Unusable):
         return None
     if remedy == "shuffled":
-        letters = getattr(as_space(space, remedy), "options", ())
-        order, place = shuffle_options(letters, letters.index(item), source)
+        letters = list(map(str, as_space(space, remedy).listed_outcomes))
+        order, place = shuffle_options(letters, letters.index(str(item)), source)
         return as_question(letters, text, order, letters[place])
     return as_data(asked, item, text)
 
@@ -139,11 +137,10 @@ def _coupled_draw(space: Asked, text: str, given: Draw, source: random.Random) -
 
 
 def _target_chance(space: Asked, outcome: Draw) -> float:
-    if isinstance(space, Odds) and not is_kind(space, "bins"):
-        return (space.weights or ())[space.options.index(outcome)]
-    if is_kind(space, "integers"):
-        return 1 / int(getattr(space, "size", 0))
-    raise ValueError("stated_odds takes a given draw only for options and integers")
+    chance = space.chance_of(outcome)
+    if chance is None:
+        raise ValueError("stated_odds takes a given draw only for options and integers")
+    return chance
 
 
 def as_question(
@@ -166,13 +163,13 @@ def _check_name(remedy: str, known: Sequence[str]) -> None:
 
 def as_data(space: Asked, draw: Draw, text: str) -> Any:
     """A draw for use: a record as a dict, and a free answer as the reply's `text` spelled it."""
-    if isinstance(draw, tuple) and is_kind(space, "records"):
+    if isinstance(draw, tuple) and space.named_fields:
         fields = {}
-        for (name, part), value in zip(getattr(space, "parts", {}).items(), draw, strict=True):
+        for (name, part), value in zip(space.named_fields.items(), draw, strict=True):
             [item] = read(part, value)
             fields[name] = None if isinstance(item, Unusable) else as_data(part, item, text)
         return fields
-    if not is_kind(space, "open_ended"):
+    if not space.takes_any_words:
         return draw
     letters = r"\W{0,3}".join(map(re.escape, str(draw).replace(" ", "")))
     spellings = re.findall(rf"(?<!\w){letters}(?!\w)", text, re.IGNORECASE)

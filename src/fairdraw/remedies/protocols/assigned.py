@@ -4,8 +4,7 @@ import random
 from collections.abc import Sequence
 
 from fairdraw.params.forms import Form
-from fairdraw.remedies.drawing import drawn_in_code, draws_from
-from fairdraw.remedies.remedy import Asked, Remedy, free_parts, lacking_target
+from fairdraw.remedies.remedy import Asked, Remedy
 
 
 class Assigned(Remedy):
@@ -20,23 +19,24 @@ class Assigned(Remedy):
     )
 
     def unserved(self, space: Asked) -> str | None:
-        return lacking_target(space, partly=True)
+        return space.why_not_drawable(partly=True)
 
     def takes_given_draw(self, space: Asked) -> bool:
         return True
 
     def instruction(self, space: Asked, form: Form, count: int = 1) -> str:
         """It ends in the words that introduce the draws, which `fresh` gives."""
-        described = drawn_in_code(space).wording()["draw"]
+        described = space.drawable.wording()["draw"]
         sentences = [
             f"A real random generator has already made this draw for you: {described}.",
             "Don't choose again: carry out exactly what it drew.",
         ]
-        if free_parts(space):
+        if space.why_not_drawable():  # some fields are left to the model
             sentences.append("Keep the fields that it drew, and write the others yourself.")
         sentences.append("It drew:" if count == 1 else f"It drew these {count}, in order:")
         return " ".join(sentences)
 
     def fresh(self, space: Asked, count: int, source: random.Random, recent: Sequence[str]) -> str:
-        drawn, draws = draws_from(space, count, source)
+        drawn = space.drawable
+        draws = drawn.draws_from(source, count)
         return drawn.write(draws)

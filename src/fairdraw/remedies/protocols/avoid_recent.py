@@ -3,14 +3,14 @@
 import random
 from collections.abc import Sequence
 
-from fairdraw.remedies.remedy import Asked, Remedy, is_kind
+from fairdraw.remedies.remedy import Asked, Remedy
 
 MOST_SHOWN = 200
 
 
 def shown_for(space: Asked) -> int:
     """How many answers to show. A model that cycles just past them is twice as varied as asked."""
-    return min(MOST_SHOWN, 2 * int(getattr(space, "at_least", 0)))
+    return min(MOST_SHOWN, 2 * space.least_variety)
 
 
 class AvoidRecent(Remedy):
@@ -21,7 +21,7 @@ class AvoidRecent(Remedy):
     asks = "Your answer must differ from all of the recent ones below."
 
     def unserved(self, space: Asked) -> str | None:
-        return None if is_kind(space, "open_ended") else "it would bias any but a free answer"
+        return None if space.takes_any_words else "it would bias any but a free answer"
 
     def fresh(self, space: Asked, count: int, source: random.Random, recent: Sequence[str]) -> str:
         return (

@@ -1,14 +1,14 @@
 """The model lists many answers, and our code draws one of them."""
 
 from fairdraw.params.forms import Form
-from fairdraw.remedies.remedy import Asked, Remedy, is_kind
+from fairdraw.remedies.remedy import Asked, Remedy
 
 _MOST = 100
 
 
 def candidates_for(space: Asked) -> int:
     """How many to ask for: enough that one list alone is more varied than was asked."""
-    return min(_MOST, 3 * int(getattr(space, "at_least", 0)))
+    return min(_MOST, 3 * space.least_variety)
 
 
 class Candidates(Remedy):
@@ -18,7 +18,7 @@ class Candidates(Remedy):
     change = "Ask the model for a list of different answers, and draw one in your own code"
 
     def unserved(self, space: Asked) -> str | None:
-        return None if is_kind(space, "open_ended") else "it serves only free answers"
+        return None if space.takes_any_words else "it serves only free answers"
 
     def instruction(self, space: Asked, form: Form, count: int = 1) -> str:
         return (

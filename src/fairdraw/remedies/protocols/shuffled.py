@@ -1,6 +1,6 @@
 """The model writes a question as usual, and our code shuffles its options."""
 
-from fairdraw.remedies.remedy import Asked, Remedy, is_kind
+from fairdraw.remedies.remedy import Asked, Remedy
 
 
 class Shuffled(Remedy):
@@ -13,4 +13,4 @@ class Shuffled(Remedy):
     )
 
     def unserved(self, space: Asked) -> str | None:
-        return None if is_kind(space, "quiz") else "only a quiz has options to shuffle"
+        return None if space.asks_for_questions else "only a quiz has options to shuffle"

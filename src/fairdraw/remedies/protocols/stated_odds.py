@@ -1,7 +1,7 @@
 """The model states its probabilities, and our code draws (after arXiv 2510.01171)."""
 
 from fairdraw.params.forms import Form
-from fairdraw.remedies.remedy import Asked, Remedy, is_kind
+from fairdraw.remedies.remedy import Asked, Remedy
 from fairdraw.scorers.readers.odds import CANDIDATES, listed_outcomes
 
 
@@ -12,12 +12,13 @@ class StatedOdds(Remedy):
     change = "Ask the model for its probabilities, and draw from those in your own code"
 
     def unserved(self, space: Asked) -> str | None:
-        if is_kind(space, "records"):
+        if space.named_fields:
             return "whole records are too many to state odds for"
-        return "stating odds writes no question" if is_kind(space, "quiz") else None
+        return "stating odds writes no question" if space.asks_for_questions else None
 
     def takes_given_draw(self, space: Asked) -> bool:
-        return bool(listed_outcomes(space)) and not is_kind(space, "bins")
+        outcomes = listed_outcomes(space)
+        return bool(outcomes) and space.chance_of(outcomes[0]) is not None
 
     def instruction(self, space: Asked, form: Form, count: int = 1) -> str:
         if outcomes := listed_outcomes(space):

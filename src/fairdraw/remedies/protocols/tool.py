@@ -1,7 +1,7 @@
 """The model is given a real random generator. solvers/tool.py answers its calls in an audit."""
 
 from fairdraw.remedies.drawing import TOOL
-from fairdraw.remedies.remedy import Asked, Remedy, lacking_target
+from fairdraw.remedies.remedy import Asked, Remedy
 
 
 class Tool(Remedy):
@@ -11,7 +11,7 @@ class Tool(Remedy):
     asks = f"You can call the {TOOL} tool, a real random generator, and report what it gives."
 
     def unserved(self, space: Asked) -> str | None:
-        return lacking_target(space)
+        return space.why_not_drawable()
 
     def takes_given_draw(self, space: Asked) -> bool:
         return True

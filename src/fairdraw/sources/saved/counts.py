@@ -24,7 +24,6 @@ from fairdraw.sources.saved.numbers import count_in
 from fairdraw.sources.saved.query import Query
 from fairdraw.sources.saved.rows import Row, rows_at
 from fairdraw.sources.saved.series import Series, select
-from fairdraw.stats.spaces import Integers, OpenEnded, Options
 
 
 class Counts(NamedTuple):
@@ -80,13 +79,10 @@ def count_rows(data: Data, found: Iterator[Counts], query: Query) -> Iterator[Ro
 
 def outcomes_in_order(spec: Spec, size: int, notes: Notes) -> list[str]:
     """The space's outcomes in order if it has exactly `size` of them, and otherwise none."""
-    space, outcomes = spec.space, []
-    if isinstance(space, Integers) and space.size == size:
-        outcomes = [str(value) for value in range(space.low, space.high + 1)]
-    elif isinstance(space, Options) and len(space.options) == size:
-        outcomes = list(space.options)
-    if outcomes:
-        notes.info(f"Took the counts to be those of {outcomes[0]} to {outcomes[-1]}, in order")
+    if not size or spec.space.outcome_count != size:
+        return []
+    outcomes = [str(spec.space.outcome_at(place)) for place in range(size)]
+    notes.info(f"Took the counts to be those of {outcomes[0]} to {outcomes[-1]}, in order")
     return outcomes
 
 
@@ -202,7 +198,7 @@ def _in_objects(spec: Spec, paths: Sequence[str], data: Data) -> Iterator[Counts
 
 def _is_counted(spec: Spec, key: str) -> bool:
     """Whether a key in an object of counts names a reply, and not a total or a setting."""
-    if isinstance(spec.space, OpenEnded):  # Any word could be an answer, even "time".
+    if spec.space.takes_any_words:  # Any word could be an answer, even "time".
         return key.casefold() not in ("total", "sum", "count", "n")
     return not meaning(key) or is_lost(key) or is_only_draws(spec, key)
 

@@ -26,7 +26,6 @@ from fairdraw.sources.saved.query import Query
 from fairdraw.sources.saved.rows import BUILT_IN_PATHS, Row, rows_of
 from fairdraw.sources.saved.series import select
 from fairdraw.sources.saved.where import kept_where
-from fairdraw.stats.spaces import Game, Quiz
 from fairdraw.stats.spaces.game import OPPONENT
 
 _EVERY_COLUMN = (EACH, f"{EACH}.{EACH}")
@@ -99,7 +98,7 @@ def _adapted_files(query: Query, spec: Spec, notes: Notes) -> Sequence[Data]:
     documents: tuple[str, ...] = ()
     if spec.pattern:
         documents = (*DOCUMENTS, ".log")
-    elif isinstance(spec.space, Quiz):
+    elif spec.space.asks_for_questions:
         documents = DOCUMENTS
     opened = open_sources(
         query.sources,
@@ -136,7 +135,7 @@ def _fitted(query: Query, files: Sequence[Data], survey: Survey, spec: Spec) -> 
             context=present(query.context),
             where=[(path, value) for path, value in query.where if survey.series(path)],
         )
-    if isinstance(spec.space, Game) and survey.series(OPPONENT) and OPPONENT not in query.columns:
+    if spec.space.played_in_rounds and survey.series(OPPONENT) and OPPONENT not in query.columns:
         query = replace(query, context=list(dict.fromkeys([*query.context, OPPONENT])))
     return query
 
