@@ -182,9 +182,11 @@ def stopping() -> Iterator[Row]:
 TABLES = {table.__name__: table for table in (coverage, one_distance, errors, cases, stopping)}
 
 
-def main(tables: dict[str, Callable[[], Iterator[Row]]] = TABLES, about: str = __doc__) -> int:
+def main(
+    tables: dict[str, Callable[[], Iterator[Row]]] = TABLES, about: str = __doc__, runs: int = 1000
+) -> int:
     parser = argparse.ArgumentParser(description=about)
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=runs)
     parser.add_argument("--only", choices=tables)
     given = parser.parse_args()
     rows = [row for name, table in tables.items() if given.only in (None, name) for row in table()]

@@ -54,6 +54,7 @@ def read_reply(spec: Spec, reply: Reply, prompt: str = "", *, ours: bool = True)
         second,
         [{OPPONENT: reply.opponent}] * len(items) if reply.opponent else contexts_of(items),
         option_chances(spec.space, reply.sampled_from) if reply.sampled_from else None,
+        dropped=reply.dropped,
     )
 
 

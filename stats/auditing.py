@@ -36,6 +36,7 @@ from fairdraw.stats.spaces import Space, TargetedSpace
 from fairdraw.stats.spaces.per_call import OfContext, space_of, targets_of
 from fairdraw.stats.tolerance.closeness import with_distance
 from fairdraw.stats.tolerance.equivalence import EquivalenceTest
+from fairdraw.stats.tolerance.free_answers import with_variety_verdict
 from fairdraw.stats.two_sample.against import compared
 from fairdraw.stats.two_sample.paths import sample_at
 from fairdraw.stats.two_sample.runs import with_runs
@@ -176,12 +177,23 @@ def audit_parts(
     whole = space.examine_whole(readings)
     for name, part_rules in rules_by_part(space, rules).items():
         part, column = space.parts[name], space.column(name, readings, read_value)
-        found = replace(_audit_readings(part, column, part_rules, whole), field=name)
-        if len(runs) > 1:
-            each = [column[start:end] for start, end in pairwise(accumulate(runs, initial=0))]
-            found = with_runs(found, part, each, part_rules, partial(_audit_readings, part))
-        yield found, column
+        yield replace(audit_column(part, column, part_rules, runs, whole), field=name), column
         whole = []  # the first field carries the tests of whole records
+
+
+def audit_column(
+    part: Space,
+    column: Sequence[Reading],
+    rules: Rules,
+    runs: Sequence[int] = (),
+    also: Sequence[Test] = (),
+) -> Audit:
+    """The audit of one part's readings, as `audit_parts` gives them. `also` are further tests."""
+    found = _audit_readings(part, column, rules, also)
+    if len(runs) < 2:
+        return found
+    each = [column[start:end] for start, end in pairwise(accumulate(runs, initial=0))]
+    return with_runs(found, part, each, rules, partial(_audit_readings, part))
 
 
 def _audit_readings(
@@ -209,7 +221,7 @@ def _audit(space: Space, layout: Layout, rules: Rules, also: Sequence[Test] = ()
         ),
         description=Description(space.counts(stream.values)),
         notes=Notes(warnings=tally.warnings()),
-        stop=verdict.too_many_lost(tally, rules),
+        stop=verdict.too_many_lost(space, tally, rules),
         ordered=rules.ordered,
     )
     if not tally.draws:
@@ -223,15 +235,16 @@ def _audit(space: Space, layout: Layout, rules: Rules, also: Sequence[Test] = ()
     if not (rules.ordered or stream.many_per_reply):  # a long reply still has an order of its own
         evidence = list(_without_order(evidence))
     if target is None:
-        return _conclude_on_variety(result, space, stream, evidence)
+        return _conclude_on_variety(result, space, stream, rules, evidence)
     return _conclude_on_target(result, EquivalenceTest(target, layout, stream, rules), evidence)
 
 
 def _conclude_on_variety(
-    result: Audit, space: Space, stream: Stream, evidence: Sequence[Evidence]
+    result: Audit, space: Space, stream: Stream, rules: Rules, evidence: Sequence[Evidence]
 ) -> Audit:
     """The verdict on draws that have no target, and how varied they are."""
     result = with_variety(verdict.with_verdict(result, space, evidence), space, stream)
+    result = with_variety_verdict(result, space, stream, rules)
     if not result.tally.much_lost:
         return result
     much_lost = Finding.MUCH_LOST(usable=result.tally.usable)

@@ -63,10 +63,13 @@ def combined(parts: Sequence[Audit]) -> Audit:
         dependent=any(part.dependent for part in parts),
         tests={f"{part.field}.{name}": t for part in parts for name, t in part.tests.items()},
     )
+    warnings = [_in_field(part, note) for part in parts for note in part.warning_notes]
+    if worst.closeness.unvaried and not (worst.change or worst.fails()):
+        warnings.append(_in_field(worst, worst.closeness.unvaried))
     notes = replace(
         worst.notes,
         findings=[_in_field(part, note) for part in parts for note in part.finding_notes],
-        warnings=[_in_field(part, note) for part in parts for note in part.warning_notes],
+        warnings=warnings,
     )
     return replace(
         worst,
@@ -115,11 +118,12 @@ def _combined_change(worst: Audit, parts: Sequence[Audit]) -> Change | None:
 
 
 def stop_of(parts: Sequence[Audit]) -> Stop | None:
-    """Any one field can end the drawing for a fault, but a pass needs them all."""
-    targeted = [part for part in parts if part.answers is None]
-    for part in targeted:
+    """Any one field with a target can end the drawing for a fault, but a pass needs them all.
+
+    A field of free answers must be decided too. It ends the drawing only if no field has a target.
+    """
+    deciding = [part for part in parts if part.answers is None] or parts
+    for part in deciding:
         if part.stop not in (None, Stop.WITHIN):
             return part.stop
-    all_decided = all(part.stop or part.verdict != "inconclusive" for part in parts)
-    all_within = bool(targeted) and all(part.stop is Stop.WITHIN for part in targeted)
-    return Stop.WITHIN if all_within and all_decided else None
+    return Stop.WITHIN if parts and all(part.stop for part in parts) else None

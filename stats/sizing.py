@@ -9,6 +9,8 @@ from fairdraw.stats.data.notes import Compared, Note
 from fairdraw.stats.fields import rules_by_part
 from fairdraw.stats.power import LISTS_COST, PASS_RATE, Design, draws_to_show, target_shares
 from fairdraw.stats.spaces import Space
+from fairdraw.stats.tolerance.free_answers import draws_for_variety
+from fairdraw.stats.tolerance.rare import SingleOutcomes
 from fairdraw.stats.two_sample.against import LEAST_CLUSTERS, effective_size_needed, rounded_up
 from fairdraw.stats.two_sample.sample import Sample
 from fairdraw.stats.views.dependence import MOST_FIELD_VALUES, QUARTERS
@@ -35,7 +37,7 @@ class Goal:
         usual_draws: The size of a run that has nothing to show but a bias.
         samples: For each part of the space, the sample that the tolerance is about, in place of
             the target. A part with no sample is not sized.
-        variety: Free answers are to be shown as varied as was asked.
+        variety: Free answers are to be shown as varied as was asked, even with no tolerance.
     """
 
     rules: Rules
@@ -66,17 +68,15 @@ def size_run(design: Design, goal: Goal) -> RunSize:
     """The size at which a question's draws reach a goal."""
     if goal.samples is not None:
         return _size_beside_samples(design, goal, goal.samples)
-    if goal.variety:
-        draws = _draws_for_variety(design.space)
-        return RunSize(draws, draws)
     needed = _draws_for_tolerance(design, goal, lost=0)
     draws = goal.usual_draws
-    if needed:
-        draws = _extended(needed, design, goal)
+    for_variety = _draws_for_variety(design, goal) if goal.variety or needed else 0
+    if needed or for_variety:
+        draws = max(_extended(needed, design, goal), for_variety)
         if goal.rules.early_stop:
             draws *= _EARLY_STOP_ROOM
         draws = max(draws, goal.rules.least_replies * design.per_reply)
-    return RunSize(max(draws, _SPARE * design.space.least_draws), needed)
+    return RunSize(max(draws, _SPARE * design.space.least_draws), needed or for_variety)
 
 
 def _draws_for_tolerance(design: Design, goal: Goal, lost: float) -> int:
@@ -89,6 +89,7 @@ def _draws_for_tolerance(design: Design, goal: Goal, lost: float) -> int:
             groups = (*design.context_groups, *other_fields)
             of_part = replace(design, space=parts[name], context_groups=groups)
             sizes.append(draws_to_show(of_part, rules, pass_rate, lost))
+            sizes.append(math.ceil(_draws_to_see_each(of_part) / (1 - lost)))
     return max(sizes)
 
 
@@ -111,9 +112,22 @@ def _extended(needed: int, design: Design, goal: Goal) -> int:
     return min(more, MOST_EXTENSION * needed) if more > _LEAST_EXTENSION * needed else needed
 
 
-def _draws_for_variety(space: Space) -> int:
-    """Enough to show as many effective answers as were asked, for a source with twice as many."""
-    return 10 * math.ceil(3.5 * math.sqrt(max(space.least_variety, 10)))
+def _draws_to_see_each(design: Design) -> int:
+    """The draws that the rule for rare outcomes needs."""
+    space = design.target
+    return SingleOutcomes.of(space, space.example_values(design.targets)).draws_needed
+
+
+def _draws_for_variety(design: Design, goal: Goal) -> int:
+    """The draws for the free answers that need the most; 0 if every part has a target."""
+    parts, sizes = design.space.parts, [0]
+    pass_rate = goal.pass_rate ** (1 / (goal.cells * len(parts)))
+    in_contexts = len(parts) > 1 or bool(design.context_groups)
+    for name, rules in rules_by_part(design.space, goal.rules).items():
+        if parts[name].targeted is None:
+            at_least = parts[name].least_variety
+            sizes.append(draws_for_variety(at_least, rules.alpha, pass_rate, in_contexts))
+    return max(sizes)
 
 
 def _size_beside_samples(

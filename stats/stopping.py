@@ -49,7 +49,10 @@ class SequentialTest:
         replies = sizes[-1]
         hints = [self._interim_analysis(name, replies) for name in self.space.targeted_parts]
         self._analysed = replies
-        all_pass = bool(hints) and all(hint is Stop.WITHIN for hint in hints)
+        # Free answers have no quick analysis, so with no other part they are audited now and then.
+        all_pass = all(hint is Stop.WITHIN for hint in hints)
+        if not hints and replies < max(LEAST_DRAWS, self.space.least_draws):
+            return
         one_fails = any(hint not in (None, Stop.WITHIN) for hint in hints)
         if one_fails or (all_pass and replies >= self._next_audit):
             parts = audit_parts(self.space, self.readings, self.rules, self.read_value)
@@ -63,7 +66,7 @@ class SequentialTest:
         column += self.space.column(name, self.readings[len(column) : replies], self.read_value)
         part, layout = self.space.targeted_parts[name].narrowed(Layout.of(column))
         stream = Stream.of(layout, part)
-        too_lossy = too_many_lost(Tally.of_layout(layout), rules)
+        too_lossy = too_many_lost(part, Tally.of_layout(layout), rules)
         if too_lossy or not len(stream):
             return too_lossy
         if rules.tolerance is None:
@@ -77,7 +80,7 @@ class SequentialTest:
         growth = (test.greatest_estimate + len(stream) ** -0.5) / rules.tolerance
         if replies >= LEAST_REPLIES:
             self._next_analysis = replies * min(_LONGEST_WAIT, growth)
-        too_few_draws = len(stream) < max(LEAST_DRAWS, self.space.least_draws)
-        if stop is Stop.WITHIN and (too_few_draws or replies < rules.least_replies):
-            return None
-        return stop
+        if stop is not Stop.WITHIN:
+            return stop
+        least_draws = max(LEAST_DRAWS, self.space.least_draws, test.single_outcomes.draws_needed)
+        return None if len(stream) < least_draws or replies < rules.least_replies else stop

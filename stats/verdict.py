@@ -109,10 +109,11 @@ def with_verdict(
     return replace(audit, bias=bias, description=description, notes=notes, stop=stop)
 
 
-def too_many_lost(tally: Tally, rules: Rules) -> Stop | None:
-    """With a tolerance, drawing on is in vain once most replies are plainly unusable."""
+def too_many_lost(space: Space, tally: Tally, rules: Rules) -> Stop | None:
+    """Drawing on for a pass is in vain once most replies are plainly unusable."""
+    seeks_pass = rules.tolerance or (rules.early_stop and space.targeted is None)
     mostly = tally.replies >= LEAST_DRAWS and (tally.usable or 0) < LEAST_USABLE
-    return Stop.TOO_MANY_LOST if rules.tolerance and mostly else None
+    return Stop.TOO_MANY_LOST if seeks_pass and mostly else None
 
 
 def faults(tests: Sequence[Test], alpha: float) -> list[Note]:

@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Mapping
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 import anyio
@@ -82,23 +83,32 @@ def _goes_in_batch(model: Model) -> bool:
 async def _retrying(
     model: Model, request: Request, seed: int | None, choices: int
 ) -> list[Completion]:
+    """Send a request until it is answered. The first completion counts the replies dropped."""
     state, config = state_of(model), model.config
     retries = _RETRIES if config.max_retries is None else config.max_retries
     if not state.answered:
         retries = min(retries, _FIRST_RETRIES)
     elif is_batched(model):
         retries = min(retries, _BATCH_RETRIES)
+    spec, dropped, attempt = request.spec, 0, 0
+    question = (spec.task, spec.prompt, repr(spec.params), spec.per_reply, request.style)
     async with state.slots:
         started = time.monotonic()
-        for attempt in range(retries):
+        while True:
             try:
-                return await _counted(model, request, seed, choices)
-            except TransientError as error:
-                if config.timeout and time.monotonic() - started >= config.timeout:
+                first, *others = await _counted(model, request, seed, choices)
+            except CallError as error:
+                if error.dropped and state.answered:  # until then, the server may be starting
+                    dropped += 1 if state.misses else choices
+                out_of_time = config.timeout and time.monotonic() - started >= config.timeout
+                if not isinstance(error, TransientError) or attempt == retries or out_of_time:
+                    state.dropped[question] += dropped
                     raise
                 backoff = _FIRST_WAIT * 2 ** min(attempt, _RETRIES) * random.uniform(0.75, 1)
                 await anyio.sleep(min(max(backoff, error.wait), _LONGEST_WAIT))
-        return await _counted(model, request, seed, choices)
+                attempt += 1
+            else:
+                return [replace(first, dropped=dropped + state.dropped.pop(question, 0)), *others]
 
 
 async def _counted(
@@ -169,7 +179,7 @@ async def _generate(model: Model, request: Request, settings: Mapping[str, Any])
         cause = error.last_attempt.exception()
         assert isinstance(cause, Exception)
         wait = getattr(model.api.should_retry(cause), "retry_after", None) or 0
-        raise TransientError(_reason(cause), getattr(cause, "status_code", None), wait) from error
+        raise TransientError(_reason(cause), getattr(cause, "status_code", None), wait) from cause
     except LimitExceededError:  # Inspect's own signal that the sample must end
         raise
     except CallError:

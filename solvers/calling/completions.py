@@ -32,6 +32,7 @@ class Completion:
         temperature: As requested, which the provider may not have applied.
         response: For a response's first choice, hashes of its id and text, to detect caching.
         likeliest: Whole replies with their probabilities, if local/ was asked for those instead.
+        dropped: How many replies were lost before it, to calls that timed out or were dropped.
     """
 
     message: ChatMessageAssistant
@@ -43,6 +44,7 @@ class Completion:
     temperature: float | None = None
     response: tuple[str, str] | None = None
     likeliest: Sequence[tuple["Completion", float]] = ()
+    dropped: int = 0
 
 
 def completions_in(

@@ -1,5 +1,23 @@
 """The ways in which a call can give no reply."""
 
+from collections.abc import Iterator
+
+_TIMEOUT_STATUSES = (408, 504, 524)
+# The providers' clients share no classes of errors, but their HTTP libraries use these names.
+_NEVER_SENT = {"ConnectError", "ConnectTimeout", "PoolTimeout", "ClientConnectorError"}
+_BROKEN_OFF = {
+    "APITimeoutError",
+    "AttemptTimeoutError",
+    "ClientPayloadError",
+    "ConnectionResetError",
+    "ReadError",
+    "ReadTimeout",
+    "ReadTimeoutError",
+    "RemoteProtocolError",
+    "ServerDisconnectedError",
+    "TimeoutError",
+}
+
 
 class CallError(RuntimeError):
     """A call gave no reply. Its text says why, and `status` is the HTTP status, if any."""
@@ -11,6 +29,25 @@ class CallError(RuntimeError):
     def __repr__(self) -> str:
         """Inspect logs this as a failed sample's reason, which users read."""
         return str(self)
+
+    @property
+    def dropped(self) -> bool:
+        """Whether the call timed out or broke off after it was sent, as a long reply's might.
+
+        A rate limit or a refused connection comes before any answer, and so can't depend on it.
+        """
+        if self.status is not None and self.status >= 400:
+            return self.status in _TIMEOUT_STATUSES
+        names = {kind.__name__ for cause in _causes(self) for kind in type(cause).__mro__}
+        return bool(names & _BROKEN_OFF) and not names & _NEVER_SENT
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    """The error that led to this one, the one that led to that, and so on."""
+    cause = error.__cause__
+    while cause is not None:
+        yield cause
+        cause = cause.__cause__
 
 
 class TransientError(CallError):

@@ -35,6 +35,8 @@ class ModelState:
         misses: How many requests for several choices in a row gave one at most.
         sent: The fields of a raw request, by the hash of the settings that were asked for.
         unanswered: The requests that failed and have not been sent again.
+        dropped: By question, the dropped replies of calls that then failed for good. The next reply
+            to that question carries them, so that running the sample again doesn't hide them.
         refused: The settings that its server refuses.
         allowance: The most tokens that its server allows a request, if it has said.
         lost_batch: Why no more batches are sent: one ended early, or its results never came.
@@ -52,6 +54,7 @@ class ModelState:
     misses: int = 0
     sent: dict[str, dict[str, Any]] = field(default_factory=dict)
     unanswered: Counter[object] = field(default_factory=Counter)
+    dropped: Counter[object] = field(default_factory=Counter)
     refused: frozenset[str] = frozenset()
     allowance: int | None = None
     lost_batch: str | None = None

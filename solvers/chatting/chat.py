@@ -169,6 +169,7 @@ class Chat:
             "context": self.context,
             "calls": len(self._unkept),
             "tokens_used": sum(each.tokens_used for each in self._unkept),
+            "dropped": sum(each.dropped for each in self._unkept),
         }
         self.replies.append(Reply(**basics | details))
         self._unkept.clear()

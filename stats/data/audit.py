@@ -16,6 +16,7 @@ from fairdraw.stats.data.sentences import sentence
 from fairdraw.stats.data.tally import Tally
 
 ALPHA = 0.01
+GATE_TOLERANCE = 0.1  # what the gate needs the draws to be shown within, if no tolerance was set
 LEAST_USABLE = 0.5  # the share of usable replies under which there is no verdict
 SAFE_USABLE = 0.9  # and the share above which the lost ones are too few to hide much
 
@@ -101,12 +102,16 @@ class Closeness:
         tolerance: The limit on that distance or, if a sample was named, on the one from the sample.
         verdict: Whether the distance is shown to be within or beyond the tolerance.
         by_view: The distance in each view that was measured, by the view's name.
+        checked: If the draws pass, what that covers.
+        unvaried: Why free answers are not shown to be as varied as was asked, if they aren't.
     """
 
     off_target: Distance | None = None
     tolerance: float | None = None
     verdict: ToleranceVerdict | None = None
     by_view: Mapping[str, Distance] = field(default_factory=dict, repr=False)
+    checked: Sequence[Note] = field(default=(), repr=False)
+    unvaried: Note | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -335,7 +340,8 @@ class Audit:
         """One sentence: the strongest finding or, if there is no verdict, the reason for that."""
         if self.change and self.change.comparison.why_unknown and not self.fails():
             return sentence(self.change.comparison.why_unknown)
-        faulty = any(note.kind in (Finding.FAULT, Finding.BEYOND) for note in self.finding_notes)
+        failures = (Finding.FAULT, Finding.BEYOND, Finding.WEIGHT_ZERO)
+        faulty = any(note.kind in failures for note in self.finding_notes)
         if self.doubt and self.verdict == "inconclusive" and not (faulty or self.change):
             return sentence(self.doubt)
         return sentence(self.finding_notes[0]) if self.finding_notes else ""
@@ -364,11 +370,11 @@ class Audit:
             return sentence(why) if why else None
         if self.verdict == "inconclusive" or self.doubt:  # a bias may be excused as one of many
             return "a cell is inconclusive"
-        if (self.tally.usable or 0) <= SAFE_USABLE:
+        if self.tally.kept <= SAFE_USABLE:
             return "a cell lost so many replies that they could hide a bias"
         if self.bias.least_pvalue * cells > self.alpha:
             return "at this size and alpha, even a source that never varies would have passed"
-        return None
+        return sentence(self.closeness.unvaried) if self.closeness.unvaried else None
 
     # Copies with something changed.
 

@@ -34,6 +34,7 @@ class Layout:
     same_pack: Array | None = None
     probabilities: Sequence[Sequence[float] | None] = ()
     targets: Sequence[object] = ()
+    dropped: Array | None = None
 
     @cached_property
     def clusters(self) -> Array:
@@ -43,13 +44,17 @@ class Layout:
 
     @cached_property
     def lost(self) -> Array:
-        """How many draws each reply lost. One that gave none lost all that it was to hold."""
+        """How many draws each reply lost, with those of the replies that were dropped before it.
+
+        A reply that gave none, or never arrived, lost all that it was to hold.
+        """
         owner = np.repeat(np.arange(len(self.lengths)), self.lengths)
         kept = np.bincount(owner[self.usable], minlength=len(self.lengths))
-        if kept.all():
+        dropped = 0 if self.dropped is None else self.dropped
+        if kept.all() and not np.any(dropped):
             return np.asarray(self.lengths - kept, dtype=float)
         expected = np.where(self.asked > 0, self.asked, np.median(kept[kept > 0]))
-        return np.where(kept > 0, self.lengths - kept, expected)
+        return np.asarray(np.where(kept > 0, self.lengths - kept, expected) + dropped * expected)
 
     def for_fixed_target(self, variables: Sequence[str]) -> Self:
         """The replies without their own targets, and without the `variables` that set those."""
@@ -92,6 +97,7 @@ class Layout:
             np.array([r.same_pack for r in readings], dtype=bool),
             [r.probabilities for r in readings] if any(r.probabilities for r in readings) else (),
             [target for r in readings if r.targets for target in r.targets],
+            np.array([r.dropped for r in readings], dtype=np.int64),
         )
 
     @classmethod

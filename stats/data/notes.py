@@ -32,14 +32,22 @@ class Finding(Kind):
         "Of {variety.distinct:,} different ones, the commonest: {commonest:shares}. "
         "About {variety.unseen:share} of further draws would be new"
     )
+    VARIED = (
+        "Shown to be at least as varied as {at_least:,} equally likely answers. Checked: "
+        "{checked:notes}"
+    )
     WITHIN = (
-        "Within {tolerance:tolerance}: the distance is shown to be less in every view. Over "
-        "{size.over} it is {size:size}"
+        "Within {tolerance:tolerance}. Checked: {checked:notes}. The distance over {size.over} is "
+        "{size:size}"
     )
     WITHIN_BY_PROBABILITIES = (
-        "Within {tolerance:tolerance}. This pass rests on the probabilities that the model "
-        "reported with its {replies:,} replies, which are too few to show it alone. The draws "
-        "agree with those probabilities, though a small gap between them could go unseen"
+        "Within {tolerance:tolerance}. Checked: {checked:notes}. This pass rests on the "
+        "probabilities that the model reported with its {replies:,} replies. The draws agree with "
+        "those, and alone show that their shares are within twice the tolerance"
+    )
+    WEIGHT_ZERO = (
+        "No tolerance allows an outcome of weight 0, and {outcome} came up in {count:,} of "
+        "{draws:,} draws"
     )
     BEYOND = "Beyond {tolerance:tolerance}: the distance over {size.over} is {size:size}"
     RUNS_DIFFER = (
@@ -70,9 +78,12 @@ class Caution(Kind):
     LONG_REPLIES = "{count:,} of {replies:,} replies held more draws than asked"
     LOSSES_COULD_EXPLAIN = "The unusable replies could explain this bias, if they leaned one way"
     LOSSES_COULD_HIDE = "The unusable replies could hide a bias, if they leaned one way"
-    RARE_OPTION = (
-        "A source that never gave {option} would be within this tolerance too; "
-        "to rule that out, set one under {share:share 1e-4}"
+    DROPPED = (
+        "Calls for {count:,} replies timed out or were dropped, and were made again. That may "
+        "depend on the answer, so they count against a pass as lost replies do"
+    )
+    TOO_RARE = (
+        "The pass doesn't check that {outcome} ever comes up, since its share is only {share:share}"
     )
     PROBABILITIES_DISAGREE = (
         "The draws don't follow the probabilities that came with them, so only the draws count"
@@ -106,6 +117,19 @@ class Undecided(Kind):
     )
     CONTEXTS_UNTRIED = "trying the contexts takes {least:,} calls"
     UNSIZED_FAULT = "the {test} test found a fault whose size no view can measure"
+    POSSIBLE_FAULT = UNSIZED_FAULT + ". That could be chance, which more draws would show"
+    OUTCOME_NEVER = (
+        "{outcome} never came up in {draws:,} draws, where {expected:,.0f} were expected"
+    )
+    OUTCOME_NOT_YET = (
+        "{outcome} has not come up in {draws:,} draws. A pass needs it to, which can take about "
+        "{needed:,}"
+    )
+    OUTCOME_OFF = (
+        "{outcome} came up in {count:,} of {draws:,} draws, where {expected:,.0f} were expected. A "
+        "pass allows from half to twice as many"
+    )
+    BUT_WITHIN = "{why}. The draws are shown to be within {shown:share}"
     WIDE_FAULT = (
         "the {test} test found a fault. The distance over {over} could be {high:share}, and it "
         "must be shown to be under {limit:share}"
@@ -117,6 +141,36 @@ class Undecided(Kind):
         "the distance over {size.over} is {size:size}, which is too near to tell at this size"
     )
     RUN_NOT_WITHIN = "run {run} of the {runs} that were joined is not shown to be within it"
+
+
+class Checked(Kind):
+    """The things that a pass can cover."""
+
+    SHARES = "the shares of {over}"
+    NONE_MISSING = "that no outcome is missing"
+    ORDER = "dependence on the draw before"
+    DRIFT = "drift over the run"
+    CONTEXT = "dependence on {name}"
+    REPORTED = "each reply's reported probabilities"
+    REPEATS = "how often answers repeat"
+    FAVOURITE = "that no answer has over {limit:share}"
+    VARIETY_IN = "the variety for one value of {name}, on average"
+
+
+class Unvaried(Kind):
+    """Why free answers are not shown to be as varied as was asked."""
+
+    NOT_SHOWN = (
+        "The answers are not shown to be as varied as {at_least:,} equally likely ones: {why}"
+    )
+    REPEATS = "they could be as few as {low:,.1f}"
+    FAVOURITE = "'{answer}' could have a share of {high:share 1e-3}, and {limit:share} is allowed"
+    IN_CONTEXT = (
+        "{matches:,} of {pairs:,} pairs of answers with the same {name} match, and that share must "
+        "be shown to be under {limit:share}"
+    )
+    ONE_CONTEXT = "where {name} was '{value}', {matches:,} of {pairs:,} pairs of answers match"
+    CONTEXTS_UNTRIED = Undecided.CONTEXTS_UNTRIED.value
 
 
 class Compared(Kind):
@@ -182,6 +236,13 @@ class Compared(Kind):
     TOO_SMALL = (
         "even with no change, that takes about {needed:,} draws on each side, and there are "
         "{ours:,} here and {theirs:,} there"
+    )
+    NEW_UNSIZED_FAULT = (
+        "the {test} test found a fault that the sample lacks, and no view can size it"
+    )
+    NEW_WIDE_FAULT = (
+        "the {test} test found a fault that the sample lacks. The distance over {over} could be "
+        "{high:share}"
     )
     UNSEEN = "the draws depend on {what}, by which they could not be compared"
     OTHER_ODDS = "{share:share} of the draws were asked for at odds that the other side hardly has"

@@ -58,6 +58,7 @@ class Reading:
         probabilities: The chance of each option that the model reported as it gave this reply.
         same_pack: It came in the same response as the previous reply, so they could share a fault.
         targets: For each item, the space that it was to be drawn from, if that differs by call.
+        dropped: How many replies were lost before it, to calls that timed out or were dropped.
     """
 
     items: tuple[Item, ...]
@@ -75,6 +76,7 @@ class Reading:
     probabilities: Sequence[float] | None = field(default=None, hash=False)
     same_pack: bool = False
     targets: Sequence[Any] | None = field(default=None, hash=False)
+    dropped: int = 0
 
     def aimed_at(self, target: object) -> Self:
         return replace(self, targets=[target] * len(self.items))

@@ -24,6 +24,7 @@ class Tally:
         unusable_items: The items that gave none in replies that did, by reason.
         examples: A few excerpts for each reason.
         usable: The share of a reply's items that are draws, averaged over the replies.
+        dropped: The replies that never arrived, since their call timed out or was dropped.
     """
 
     replies: int
@@ -34,6 +35,7 @@ class Tally:
     too_few: int
     too_many: int
     usable: float | None
+    dropped: int = 0
 
     @classmethod
     def of(cls, readings: Sequence[Reading]) -> Self:
@@ -65,12 +67,18 @@ class Tally:
             too_few=int((surplus < 0).sum()),
             too_many=int((surplus > 0).sum()),
             usable=float(np.mean(kept / np.maximum(lengths, 1))) if len(lengths) else None,
+            dropped=0 if layout.dropped is None else int(layout.dropped.sum()),
         )
 
     @property
     def lost(self) -> int:
         """How many replies and items gave no draw."""
         return sum(self.unusable.values()) + sum(self.unusable_items.values())
+
+    @property
+    def kept(self) -> float:
+        """`usable`, if the replies that were dropped count as unusable ones."""
+        return (self.usable or 0) * (self.replies / max(self.replies + self.dropped, 1))
 
     @property
     def much_lost(self) -> bool:
@@ -82,6 +90,7 @@ class Tally:
         counted = (
             (lost, Caution.LOST_REPLIES(lost=lost, replies=replies, reasons=self.unusable)),
             (self.unusable_items, Caution.LOST_ITEMS(reasons=self.unusable_items)),
+            (self.dropped, Caution.DROPPED(count=self.dropped)),
             (self.too_few, Caution.SHORT_REPLIES(count=self.too_few, replies=replies)),
             (self.too_many, Caution.LONG_REPLIES(count=self.too_many, replies=replies)),
         )

@@ -30,7 +30,7 @@ def with_variety(audit: Audit, space: Space, stream: Stream) -> Audit:
 def variety(stream: Stream, answers: Categories, tail: float = TAIL) -> Variety:
     """How varied the draws are, given the answer that each is.
 
-    Each end of the effective number's interval is wrong at most `tail` of the time.
+    Each end of an interval is wrong at most `tail` of the time.
     """
     counts, total = answers.counts, len(stream)
     top, size = int(counts.max()), float(total)
@@ -39,7 +39,7 @@ def variety(stream: Stream, answers: Categories, tail: float = TAIL) -> Variety:
             stream.reply, answers.codes == counts.argmax(), (stream.reply[-1] + 1, 2)
         )
         size /= design_effect(table, np.array([False, True]), TAIL)
-    top_low, top_high = _top_share(top / total * size, size)
+    top_low, top_high = _top_share(top / total * size, size, tail)
     match, effective_size = _match_chance(stream, answers)
     least, most = _match_interval(match, counts, min(effective_size, size), tail)
     effective = Estimate(
@@ -53,11 +53,11 @@ def variety(stream: Stream, answers: Categories, tail: float = TAIL) -> Variety:
     )
 
 
-def _top_share(top: float, size: float) -> tuple[float, float]:
-    """A 95% interval for the likeliest answer's chance. Its lower end allows for having looked
+def _top_share(top: float, size: float, tail: float) -> tuple[float, float]:
+    """An interval for the likeliest answer's chance. Its lower end allows for having looked
     at every answer, which takes one hit and a part of the tail."""
-    low = special.betaincinv(top - 1, size - top + 1, TAIL * top / size) if top > 1 else 0.0
-    high = special.betaincinv(top + 1, size - top, 1 - TAIL) if top < size else 1.0
+    low = special.betaincinv(top - 1, size - top + 1, tail * top / size) if top > 1 else 0.0
+    high = special.betaincinv(top + 1, size - top, 1 - tail) if top < size else 1.0
     return float(low), float(high)
 
 

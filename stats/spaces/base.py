@@ -37,6 +37,7 @@ class Space(Written, ABC):
             options is the longest. `examine` tests these, and the general tests leave them out.
         varies_by_call: Each call has a target of its own, which its readings carry.
         lists_shares: A result lists each outcome's share, with its interval.
+        saved_as_population: A file of its draws is all that there is, and no sample of a source.
         prepares_readings: `column` must see the readings first, as it does a record's or a game's.
         played_in_rounds: A chat is a game, in which each reply is one move against an opponent.
         draws_are_secret: Someone might use a draw as a secret, so a snapshot stores none.
@@ -47,6 +48,7 @@ class Space(Written, ABC):
     read_contexts: ClassVar[tuple[str, ...]] = ()
     varies_by_call: ClassVar[bool] = False
     lists_shares: ClassVar[bool] = False
+    saved_as_population: ClassVar[bool] = False
     prepares_readings: ClassVar[bool] = False
     played_in_rounds: ClassVar[bool] = False
     draws_are_secret: ClassVar[bool] = False
@@ -305,11 +307,6 @@ class TargetedSpace(Space):
         if self.equally_likely is None:
             return float(self.categories(self.encode([])).probabilities.max())
         return 1 / self.equally_likely
-
-    @property
-    def rare_option(self) -> tuple[str, float] | None:
-        """The rarest option that can come up, and its chance, if some others are likelier."""
-        return None
 
     def example_values(self, targets: Sequence[Any] = ()) -> Array:
         """Encoded draws to size a run by. A fixed target's classes need none."""

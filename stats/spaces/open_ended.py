@@ -17,6 +17,7 @@ from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.spaces.base import Space
 from fairdraw.stats.tests.favourites import examine_favourites, shared_part
 
+SPARE_ANSWERS = 4
 _MOST_ANSWERS = 50_000  # more would take more draws than the test of repeats compares
 _NAME_PARTS = 20  # no first name or surname may be in more than one name of so many
 _PEOPLE = re.compile(
@@ -77,8 +78,9 @@ class OpenEnded(Space):
         return isinstance(draw, str) and bool(canonical(draw))
 
     def sample(self, rng: np.random.Generator, count: int) -> list[Draw]:
-        """Made-up words, of which there are exactly `at_least`."""
-        return list(map(made_up_word, rng.integers(self.at_least, size=count).tolist()))
+        """Made-up words, four times as many as were asked, since just enough could never pass."""
+        numbers = rng.integers(SPARE_ANSWERS * self.at_least, size=count)
+        return list(map(made_up_word, numbers.tolist()))
 
     def wording(self) -> dict[str, str]:
         return {

@@ -58,14 +58,6 @@ class Options(Odds, TargetedSpace):
     def outcome_at(self, place: int) -> str:
         return self.options[place]
 
-    @property
-    def rare_option(self) -> tuple[str, float] | None:
-        if np.ptp(self.probabilities) <= 1e-12:
-            return None
-        pairs = zip(self.probabilities.tolist(), self.options, strict=True)
-        chance, option = min((chance, option) for chance, option in pairs if chance)
-        return option, chance
-
     def place(self, draw: Any) -> int:
         return self.options.index(draw)
 

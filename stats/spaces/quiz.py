@@ -36,6 +36,7 @@ class Quiz(Options):
     kind = "quiz"
     separator = "\n"
     room = 400
+    saved_as_population = True
     asks_for_questions = True
     read_contexts = tuple(_EXTREMES)
 

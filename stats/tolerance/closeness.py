@@ -1,5 +1,6 @@
 """Add to an audit how far its draws are from the target, and whether that is close enough."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +9,7 @@ import numpy as np
 from fairdraw.stats.data.audit import Audit, Stop
 from fairdraw.stats.data.estimate import Distance
 from fairdraw.stats.data.evidence import Test
-from fairdraw.stats.data.notes import NO_BIAS, Caution, Finding, Note, Undecided
+from fairdraw.stats.data.notes import NO_BIAS, Caution, Checked, Finding, Note, Undecided
 from fairdraw.stats.data.view import Aspect, View
 from fairdraw.stats.distance import bounds
 from fairdraw.stats.distance.headline import headline_view
@@ -16,11 +17,12 @@ from fairdraw.stats.learners.compression import LEAST_DRAWS
 from fairdraw.stats.power import Design, clusters_to_show, draws_to_show, some_of
 from fairdraw.stats.sequential import probabilities
 from fairdraw.stats.sequential.anytime import interim_sizes
-from fairdraw.stats.spaces import TargetedSpace
+from fairdraw.stats.tolerance.checked import checked_in
 from fairdraw.stats.tolerance.equivalence import Decision, EquivalenceTest
+from fairdraw.stats.tolerance.rare import CERTAIN
 
 _IN_FLIGHT = 1.5  # after a decision to stop, the calls under way add up to half as many again
-_CERTAIN = 1e-6  # a p-value that no fair source will give
+_WIDEST_SHOWN = 0.5  # a bound above this says too little to quote
 _LASTING = (Undecided.UNSIZED_FAULT, Undecided.LARGE_FAULT)  # more draws would not mend these
 
 
@@ -31,6 +33,11 @@ class Fault:
     test: Test
     views: Sequence[View]
 
+    @property
+    def is_certain(self) -> bool:
+        """Whether it can't be one of the chance findings that a fair source gives now and then."""
+        return max(self.test.pvalue or 0, self.test.guarded or 0) < CERTAIN
+
 
 def with_distance(audit: Audit, draws: EquivalenceTest, rejected: Sequence[Test] = ()) -> Audit:
     """Measure every view, pick the one distance, and test any tolerance.
@@ -38,8 +45,9 @@ def with_distance(audit: Audit, draws: EquivalenceTest, rejected: Sequence[Test]
     Args:
         rejected: The tests that found a fault. Their views are measured too.
     """
-    specific = [test for test in rejected if not test.catch_all] or rejected
-    faults = [Fault(test, list(test.views()) if test.views else []) for test in specific]
+    if not all(test.catch_all for test in rejected):  # it adds nothing, unless it has a size
+        rejected = [test for test in rejected if not test.catch_all or test.views]
+    faults = [Fault(test, list(test.views()) if test.views else []) for test in rejected]
     fault_views = [view for fault in faults for view in fault.views]
     views = [*draws.views.required, *fault_views]
     distances = {view: bounds.of_view(view, draws.stream, draws.rules.ordered) for view in views}
@@ -50,7 +58,9 @@ def with_distance(audit: Audit, draws: EquivalenceTest, rejected: Sequence[Test]
         if any(draws.is_beyond(view) for view in fault_views):
             decision = replace(decision, stop=Stop.BEYOND)
 
-    exceeded = draws.tolerance if decision and decision.stop is Stop.BEYOND else None
+    exceeded = None
+    if decision and decision.stop is Stop.BEYOND and not draws.single_outcomes.failure:
+        exceeded = draws.tolerance
     headline = headline_view(draws.views.outcomes, views, distances.__getitem__, exceeded)
     for view in {draws.views.outcomes, headline}:
         distances[view] = replace(distances[view], fair=bounds.fair_distance(view))
@@ -93,28 +103,63 @@ def _with_tolerance(
     # What the audit says of a bias that could have gone unseen gives way to what is now known.
     other_findings = [note for note in audit.finding_notes if note.kind not in NO_BIAS]
     if decision.stop is Stop.BEYOND:
-        finding = Finding.BEYOND(tolerance=tolerance, size=distance)
+        finding = draws.single_outcomes.failure
+        if finding is None or distance.low > tolerance:
+            finding = Finding.BEYOND(tolerance=tolerance, size=distance)
         return audit.with_findings(other_findings).beyond(finding)
 
+    objection = draws.single_outcomes.objection(audit.alpha)
     why: Note | None
-    if decision.stop is Stop.WITHIN:
-        why = _veto(draws, faults) or _reason_to_withhold_pass(draws, decision)
+    if objection and objection.certain:
+        why, audit = objection.why, replace(audit, stop=Stop.FAULT)
+    elif decision.stop is Stop.WITHIN:
+        why = _veto(draws, faults, tolerance) or _reason_to_withhold_pass(draws, decision)
+        if why is None and objection:
+            why = objection.why
     else:
         why = _reason_undecided(draws, decision.view)
-    if why is not None:
-        if why.kind in _LASTING:
-            audit = replace(audit, stop=Stop.FAULT)
-        elif decision.stop is Stop.TOO_MANY_LOST:
-            audit = replace(audit, stop=Stop.TOO_MANY_LOST)
-        return audit.in_doubt(Caution.UNDECIDED(tolerance=tolerance, why=why))
+    if why is None:
+        return _passed(audit.with_findings(other_findings), draws, decision, distance)
 
+    if why.kind in _LASTING:
+        audit = replace(audit, stop=Stop.FAULT)
+    elif decision.stop is Stop.TOO_MANY_LOST:
+        audit = replace(audit, stop=Stop.TOO_MANY_LOST)
+    shown = None if objection else _tolerance_shown(draws, faults)
+    if shown is not None:
+        why = Undecided.BUT_WITHIN(why=why, shown=shown)
+    return audit.in_doubt(Caution.UNDECIDED(tolerance=tolerance, why=why))
+
+
+def _passed(audit: Audit, draws: EquivalenceTest, decision: Decision, distance: Distance) -> Audit:
+    """The audit as one that is within its tolerance, with what that does and doesn't cover."""
+    single = draws.single_outcomes
     if decision.by_probabilities:
-        finding = Finding.WITHIN_BY_PROBABILITIES(tolerance=tolerance, replies=len(layout.lengths))
+        checked = [Checked.REPORTED(), *checked_in([draws.views.outcomes]), *single.in_words]
+        finding = Finding.WITHIN_BY_PROBABILITIES(
+            tolerance=draws.tolerance, checked=checked, replies=len(draws.layout.lengths)
+        )
     else:
-        finding = Finding.WITHIN(tolerance=tolerance, size=distance)
-    warnings = [*audit.warning_notes, *_rare_option_warnings(draws.space, tolerance)]
-    passed = replace(audit, stop=Stop.WITHIN).with_tolerance_verdict("within")
-    return passed.with_findings([finding, *other_findings]).with_warnings(warnings)
+        checked = [*checked_in(draws.views.required), *single.in_words]
+        finding = Finding.WITHIN(tolerance=draws.tolerance, checked=checked, size=distance)
+    warnings = list(audit.warning_notes)
+    if single.unchecked:
+        rare = single.unchecked
+        warnings.append(Caution.TOO_RARE(outcome=rare.label, share=rare.share))
+    closeness = replace(audit.closeness, verdict="within", checked=checked)
+    passed = replace(audit, stop=Stop.WITHIN, closeness=closeness)
+    return passed.with_findings([finding, *audit.finding_notes]).with_warnings(warnings)
+
+
+def _tolerance_shown(draws: EquivalenceTest, faults: Sequence[Fault]) -> float | None:
+    """The least whole percentage that undecided draws are shown to be within, if there is one."""
+    if len(draws.stream) < LEAST_DRAWS or len(draws.layout.lengths) < draws.rules.least_replies:
+        return None
+    views = [*draws.views.required, *(view for fault in faults for view in fault.views)]
+    shown = (math.floor(100 * max(map(draws.upper_bound, views))) + 1) / 100
+    if not draws.tolerance < shown < _WIDEST_SHOWN or _veto(draws, faults, shown):
+        return None
+    return shown if draws.is_within_by_cluster(shown) else None
 
 
 def _decide(draws: EquivalenceTest, probabilities_count: bool) -> Decision:
@@ -126,6 +171,10 @@ def _decide(draws: EquivalenceTest, probabilities_count: bool) -> Decision:
     now = draws.decide(of_outcomes, probabilities_count)
     if now.stop in (Stop.WITHIN, Stop.BEYOND) or not draws.rules.early_stop:
         return now
+    if probabilities_count and draws.probabilities_are_within:
+        is_borne_out = any(earlier.bears_out_probabilities() for earlier in _latest_analyses(draws))
+        if is_borne_out:
+            return Decision(Stop.WITHIN, draws.views.outcomes, by_probabilities=True)
     if draws.greatest_estimate >= draws.tolerance:
         if not draws.is_nearly_beyond():
             return now
@@ -134,31 +183,37 @@ def _decide(draws: EquivalenceTest, probabilities_count: bool) -> Decision:
         sought = Stop.WITHIN
     else:
         return now
-    replies = len(draws.layout.lengths)
-    for size in reversed(interim_sizes(replies, after=int(replies / _IN_FLIGHT))):
-        earlier = draws.of_first(size)
-        if earlier is not None:
-            decision = earlier.decide(of_outcomes, probabilities_count=False)
-            if decision.stop is sought:
-                return decision
+    for earlier in _latest_analyses(draws):
+        decision = earlier.decide(of_outcomes, probabilities_count=False)
+        if decision.stop is sought:
+            return decision
     return now
 
 
-def _veto(draws: EquivalenceTest, faults: Sequence[Fault]) -> Note | None:
+def _latest_analyses(draws: EquivalenceTest) -> Iterator[EquivalenceTest]:
+    """The interim analyses at which the stop could have been decided, the latest first."""
+    replies = len(draws.layout.lengths)
+    sizes = reversed(interim_sizes(replies, after=int(replies / _IN_FLIGHT)))
+    return filter(None, map(draws.of_first, sizes))
+
+
+def _veto(draws: EquivalenceTest, faults: Sequence[Fault], tolerance: float) -> Note | None:
     """A fault that rules out a pass: if there is one, a fault that more draws would not mend."""
-    return min(_vetoes(draws, faults), key=lambda why: why.kind not in _LASTING, default=None)
+    vetoes = _vetoes(draws, faults, tolerance)
+    return min(vetoes, key=lambda why: why.kind not in _LASTING, default=None)
 
 
-def _vetoes(draws: EquivalenceTest, faults: Sequence[Fault]) -> Iterator[Note]:
+def _vetoes(draws: EquivalenceTest, faults: Sequence[Fault], tolerance: float) -> Iterator[Note]:
     """The faults that are not shown to be small.
 
     A fault of order or context must also be smaller than the rarest outcome's share. Picking the
     lowest 1% of ids is only 2% off, yet it decides every one of the picks.
     """
     for fault in faults:
-        test, limit = fault.test, draws.tolerance
+        test, limit = fault.test, tolerance
         if not fault.views:
-            yield Undecided.UNSIZED_FAULT(test=test.name)
+            kind = Undecided.UNSIZED_FAULT if fault.is_certain else Undecided.POSSIBLE_FAULT
+            yield kind(test=test.name)
         if test.dependence:
             limit = min(limit, draws.classes.rarest)
         for view in fault.views:
@@ -166,8 +221,8 @@ def _vetoes(draws: EquivalenceTest, faults: Sequence[Fault]) -> Iterator[Note]:
                 continue
             high = draws.upper_bound(view)
             if high >= limit:
-                is_certain = view.distance >= limit and (test.pvalue or 0) < _CERTAIN
-                kind = Undecided.LARGE_FAULT if is_certain else Undecided.WIDE_FAULT
+                is_large = view.distance >= limit and fault.is_certain
+                kind = Undecided.LARGE_FAULT if is_large else Undecided.WIDE_FAULT
                 yield kind(test=test.name, over=view.over, high=high, limit=limit)
 
 
@@ -197,7 +252,7 @@ def _reason_undecided(draws: EquivalenceTest, view: View) -> Note:
     per_reply = round(len(stream) / len(stream.lengths))
     pack = round(len(stream) / clusters / per_reply)
     design = Design(draws.space, per_reply, 1, _context_groups(draws), some_of(layout.targets))
-    needed = draws_to_show(design, draws.rules, lost=lost)
+    needed = max(draws_to_show(design, draws.rules, lost=lost), draws.single_outcomes.draws_needed)
     if per_reply * pack > 1 and (pack == 1 or len(stream) >= needed):
         least = clusters_to_show(replace(design, pack=pack), draws.rules, lost=lost)
         if clusters < least:
@@ -216,11 +271,3 @@ def _context_groups(draws: EquivalenceTest) -> tuple[int, ...]:
             is_split = view.group_codes.shape[1] > 1
             counts.append(len(np.unique(view.group_codes // 2 if is_split else view.group_codes)))
     return tuple(counts)
-
-
-def _rare_option_warnings(space: TargetedSpace, tolerance: float) -> Iterator[Note]:
-    """A warning, if an option is so rare that the tolerance doesn't protect it."""
-    if space.rare_option is not None:
-        option, share = space.rare_option
-        if share < tolerance:
-            yield Caution.RARE_OPTION(option=option, share=share)

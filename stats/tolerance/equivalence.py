@@ -20,6 +20,7 @@ from fairdraw.stats.numerics.arrays import cross_count
 from fairdraw.stats.sequential import bets, probabilities
 from fairdraw.stats.sequential.anytime import SequentialTolerance, hopeless, interim_sizes
 from fairdraw.stats.spaces import TargetedSpace
+from fairdraw.stats.tolerance.rare import SingleOutcomes
 from fairdraw.stats.views.listing import Views
 
 INTERIM_COST = 7  # a bound that is taken at every interim analysis gets this many times less alpha
@@ -63,6 +64,10 @@ class EquivalenceTest:
     @property
     def classes(self) -> Categories:
         return self.views.outcomes.classes
+
+    @cached_property
+    def single_outcomes(self) -> SingleOutcomes:
+        return SingleOutcomes.of(self.space, self.stream.values)
 
     @property
     def greatest_estimate(self) -> float:
@@ -111,22 +116,34 @@ class EquivalenceTest:
     def decide(self, of_outcomes: Stop | None, probabilities_count: bool = True) -> Decision:
         """What all the views show together, given what `decide_outcomes` did."""
         outcomes, tolerance = self.views.outcomes, self.tolerance
-        if of_outcomes is Stop.BEYOND:
+        if of_outcomes is Stop.BEYOND or self.single_outcomes.failure:
             return Decision(Stop.BEYOND, outcomes)
         to_bound = self.views.required if self._bounds_outcomes_each_time else self.views.others
         for view in to_bound:
             if self.is_beyond(view):
                 return Decision(Stop.BEYOND, view)
-        if probabilities_count and probabilities.shown_within(
-            self.layout, self.classes, tolerance, self.rules.alpha
-        ):
+        if probabilities_count and self.probabilities_are_within and self.bears_out_probabilities():
             return Decision(Stop.WITHIN, outcomes, by_probabilities=True)
         if of_outcomes is not Stop.WITHIN:
             return Decision(of_outcomes, outcomes)
         for view in to_bound:
             if self.upper_bound(view) >= tolerance:
                 return Decision(None, view)
-        return Decision(Stop.WITHIN if self._is_within_by_cluster() else None, outcomes)
+        return Decision(Stop.WITHIN if self.is_within_by_cluster(tolerance) else None, outcomes)
+
+    @cached_property
+    def probabilities_are_within(self) -> bool:
+        """Whether the reported probabilities show the tolerance, and the draws' estimate agrees."""
+        return self.views.outcomes.distance < self.tolerance and probabilities.shown_within(
+            self.layout, self.classes, self.tolerance, self.rules.alpha
+        )
+
+    def bears_out_probabilities(self) -> bool:
+        """Whether the draws alone show twice the tolerance, however false the probabilities are.
+
+        An estimate would not do: from 100 draws, a coin that is 10% off is often under 5%.
+        """
+        return self.upper_bound(self.views.outcomes) < 2 * self.tolerance
 
     def upper_bound(self, view: View) -> float:
         """The greatest distance that a view could have, allowing for any interim analyses."""
@@ -178,7 +195,7 @@ class EquivalenceTest:
         limit = target.mean() + self.tolerance
         return bool(limit < 1 and bets.shown_under(1 - share, 1 - limit, tail))
 
-    def _is_within_by_cluster(self) -> bool:
+    def is_within_by_cluster(self, tolerance: float) -> bool:
         """A bet on each set of outcomes, in which a long reply, or a pack, counts only once.
 
         Counting draws would pass a source whose rare bad replies had not come up yet.
@@ -195,10 +212,10 @@ class EquivalenceTest:
         # A cluster's lost draws could all have been in any one set.
         in_set = bets.block_means(table / sizes) @ sets.T + bets.block_means(lost[:, None] / sizes)
         if classes.chances is None:
-            limit = sets @ classes.probabilities + self.tolerance
+            limit = sets @ classes.probabilities + tolerance
         else:  # bet on the excess over each cluster's own target, scaled to lie from 0 to 1
             expected = [np.bincount(cluster, chances, count) for chances in classes.chances.T]
             mass = bets.block_means(np.column_stack(expected) / sizes) @ sets.T
             top, width = mass.max(axis=0), 1 + np.ptp(mass, axis=0)
-            in_set, limit = (in_set - mass + top) / width, (self.tolerance + top) / width
+            in_set, limit = (in_set - mass + top) / width, (tolerance + top) / width
         return bool(bets.shown_under(in_set, limit, self.rules.alpha).all())

@@ -14,6 +14,7 @@ from fairdraw.stats.data.estimate import Distance
 from fairdraw.stats.data.notes import Note
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.scores.readout import Readout
+from fairdraw.stats.two_sample.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Result:
             but for its notes, and `readout` has the probabilities, if any outcome had one.
         reader: What the second reader did, if there was one.
         spec: What was asked for; for a field, its whole record.
+        sample: What it was held against, if a sample was named; or why that had no match.
     """
 
     cell: Cell
@@ -61,6 +63,7 @@ class Result:
     epochs: Sequence[Epoch] = field(default=(), repr=False)
     origin: Origin | None = None
     spec: Spec | None = field(default=None, repr=False)
+    sample: Sample | Note | None = field(default=None, repr=False)
 
     @property
     def distance(self) -> Distance | None:

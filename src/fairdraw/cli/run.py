@@ -51,6 +51,7 @@ def run(
     from fairdraw.cli.running import model_flags, run_now, running, warn_of_plan
     from fairdraw.cli.terminal import print_aside
     from fairdraw.sources.samples.samples import Samples
+    from fairdraw.studies.gate_sizing import sized_for_gate
     from fairdraw.studies.plan import plan
     from fairdraw.studies.sample_sizing import sized_for
 
@@ -61,7 +62,11 @@ def run(
     check_log_dir(log_dir)
     prepare_out(out, [*targets, *params.values(), model["model_cost_config"], against])
     jobs = plan(targets, sources, params, temperatures, seed, bool(samples), overrides)
-    jobs, warnings = sized_for(samples, jobs) if samples else (jobs, [])
+    warnings: list[str] = []
+    if samples:
+        jobs, warnings = sized_for(samples, jobs, gated=fail_on_bias)
+    elif fail_on_bias:
+        jobs, warnings = sized_for_gate(jobs)
     for warning in warnings:
         print_aside(f"{warning}.")
     warn_of_plan(jobs)

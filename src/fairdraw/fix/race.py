@@ -5,9 +5,6 @@ from dataclasses import dataclass
 
 from fairdraw.cells.results import Result
 from fairdraw.stats.data.audit import LEAST_USABLE, Stop
-from fairdraw.stats.data.layout import Layout
-from fairdraw.stats.data.stream import Stream
-from fairdraw.stats.scores.variety import variety
 
 
 @dataclass(frozen=True)
@@ -51,11 +48,9 @@ def meets_goal(result: Result) -> bool:
     audit, space = result.audit, result.cell.space
     if not space.least_variety:
         return audit.tolerance_verdict == "within"
-    if audit.stop is Stop.BAD_SETUP or (audit.tally.usable or 0) < LEAST_USABLE:
+    if audit.stop is Stop.BAD_SETUP or audit.tally.kept < LEAST_USABLE:
         return False
-    stream = Stream.of(Layout.of(result.readings), space)
-    least = variety(stream, space.categories(stream.values), audit.alpha).effective.low
-    return (least or 0) >= space.least_variety
+    return audit.closeness.unvaried is None
 
 
 @dataclass(frozen=True)

@@ -163,10 +163,14 @@ class Job:
     @cached_property
     def sized_by_us(self) -> bool:
         """Its tolerance sets its size, and neither `draws` nor a task file does."""
-        unsized = self.draws is None and bool(self.specs[0].tolerance)
-        return unsized and self._chats_of_task == self._chats_for(
-            usual_draws(self.specs, self.protocol)
-        )
+        return bool(self.specs[0].tolerance) and self.has_default_size
+
+    @property
+    def has_default_size(self) -> bool:
+        """Neither `draws` nor a task file sets its size."""
+        if self.draws is not None:
+            return False
+        return self._chats_of_task == self._chats_for(usual_draws(self.specs, self.protocol))
 
     @property
     def extendable(self) -> bool:

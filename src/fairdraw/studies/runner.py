@@ -386,7 +386,7 @@ def _lost(epochs: Sequence[Epoch]) -> float:
     for epoch in epochs:
         readings[epoch.spec.baseline, epoch.spec.prompt] += epoch.readings
     gated = [own for (baseline, _), own in readings.items() if not baseline] or readings.values()
-    return max((1 - (Tally.of(own).usable or 0) for own in gated), default=0)
+    return max((1 - Tally.of(own).kept for own in gated), default=0)
 
 
 def _finished(logs: Logs, job: Job, done: Sequence[Epoch]) -> bool:

@@ -8,7 +8,7 @@ from fairdraw.cells.cell import Cell
 from fairdraw.errors import InputError
 from fairdraw.formats.eval_log import Spec
 from fairdraw.sources.samples.samples import Samples
-from fairdraw.stats.data.audit import Rules
+from fairdraw.stats.data.audit import GATE_TOLERANCE, Rules
 from fairdraw.stats.data.notes import Compared, Note
 from fairdraw.stats.data.sentences import sentence
 from fairdraw.stats.power import Design
@@ -19,12 +19,19 @@ from fairdraw.studies.plan import Job
 _PACK = 10
 
 
-def sized_for(samples: Samples, jobs: Sequence[Job]) -> tuple[list[Job], list[str]]:
-    """The jobs at the sizes that their tolerances need, and warnings about the sample."""
+def sized_for(
+    samples: Samples, jobs: Sequence[Job], gated: bool = False
+) -> tuple[list[Job], list[str]]:
+    """The jobs at the sizes that their tolerances need, and warnings about the sample.
+
+    If they are `gated`, those with no tolerance are sized for the gate's.
+    """
+    default = GATE_TOLERANCE if gated else None
     cells = max(1, sum(not spec.baseline for job in jobs for spec in job.specs))
     sized, notes = [], list[Note]()
     for job in jobs:
-        sizes = [_size(samples, job, spec, cells) for spec in job.specs]
+        tolerance = job.sample_tolerance or default
+        sizes = [_size(samples, job, spec, cells, tolerance) for spec in job.specs]
         warnings = [warning for size in sizes for warning in size.warnings]
         draws = max(size.draws for size in sizes)
         if job.draws is None and draws:
@@ -38,16 +45,16 @@ def sized_for(samples: Samples, jobs: Sequence[Job]) -> tuple[list[Job], list[st
     return sized, list(dict.fromkeys(map(sentence, notes)))
 
 
-def _size(samples: Samples, job: Job, spec: Spec, cells: int) -> RunSize:
+def _size(samples: Samples, job: Job, spec: Spec, cells: int, tolerance: float | None) -> RunSize:
     """The size for one prompt, which also warns of each field that has no sample."""
     whole = _cell_of(job, spec)
     found = {name: samples.for_cell(cell_of_field(whole, name), spec) for name in spec.space.parts}
     unmatched = [note for note in found.values() if isinstance(note, Note)]
     is_gated = not spec.baseline or len(job.specs) == 1
-    if not (is_gated and job.sample_tolerance):
+    if not (is_gated and tolerance):
         return RunSize(0, 0, unmatched)
     matched = {name: sample for name, sample in found.items() if isinstance(sample, Sample)}
-    goal = Goal(Rules(spec.alpha, job.sample_tolerance), cells, samples=matched)
+    goal = Goal(Rules(spec.alpha, tolerance), cells, samples=matched)
     size = size_run(Design(spec.space, spec.per_reply, _PACK), goal)
     return replace(size, warnings=[*unmatched, *size.warnings])
 

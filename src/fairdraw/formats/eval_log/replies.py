@@ -52,6 +52,7 @@ class Reply(Stored):
         orders: For each question, its options' letters in the order that our code then gave them.
         second: What a second reader made of it, if the rules found no draw.
         opponent: In a game, the move that it was played against.
+        dropped: How many replies were lost before it, to calls that timed out or were dropped.
     """
 
     text: str
@@ -77,6 +78,7 @@ class Reply(Stored):
     listed: bool = False
     orders: list[str] | None = None
     opponent: str | None = None
+    dropped: int = 0
 
     @property
     def is_text(self) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from fairdraw.errors import InputError
 from fairdraw.stats import spaces
-from fairdraw.stats.spaces.open_ended import made_up_word
+from fairdraw.stats.spaces.open_ended import SPARE_ANSWERS, made_up_word
 
 _LEVELS = 1 / (1 + np.exp(np.linspace(15, -15, 601)))  # quantiles, ever closer in the tails
 
@@ -31,7 +31,8 @@ def _body(space: spaces.Space) -> str:
                 "print('-'.join([h[:8], h[8:12], '4' + h[12:15], y + h[15:18], h[18:]]))"
             )
         case spaces.OpenEnded(at_least=count):
-            return f"print(rng.choice({list(map(made_up_word, range(count)))!r}))"
+            words = list(map(made_up_word, range(SPARE_ANSWERS * count)))
+            return f"print(rng.choice({words!r}))"
         case spaces.Records():  # each field's own program, whose last line keeps its value
             lines = ["import json", "record = {}"]
             for name, part in space.parts.items():

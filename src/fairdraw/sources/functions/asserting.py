@@ -56,7 +56,7 @@ def assert_fair(
         source: A plain or async function that returns one draw, a reply's text or a dict. If there
             are `contexts`, it takes one, as a dict.
         space: What it should draw from, or a dict of each option's weight. Free answers have no
-            target to be near to, so they pass if they are not found to be less varied than asked.
+            target to be near to, so they pass once they are shown to be as varied as asked.
             If the target differs by call, pass a function from the context to its `Options`,
             `Integers` or dict of weights.
         tolerance: The share of the draws that may differ from the target.
@@ -96,7 +96,7 @@ def assert_fair(
         asked,
         alpha=error_rate("alpha", alpha),
         tolerance=limit if targeted else None,
-        early_stop=targeted,
+        early_stop=not find,
         contexts=contexts,
         field=field,
         pattern=pattern_of(pattern, field),
@@ -104,7 +104,7 @@ def assert_fair(
     if find:
         usual = _calls_to_match(asked, find, Rules(spec.alpha, limit), max_calls is None)
     else:
-        usual = size_run(design_of(spec), Goal(rules_of(spec))).draws
+        usual = size_run(design_of(spec), Goal(rules_of(spec), variety=True)).draws
     cap = usual if max_calls is None else whole("max_calls", max_calls, least=1)
     results = call_and_audit(source, spec, cap, whole("concurrency", concurrency, least=1))
     if find:
@@ -198,6 +198,8 @@ def _failure(result: Audit, cap: int) -> str:
         if texts
     ]
     warnings = [sentence(_for_python(note)) for note in result.warning_notes]
+    if result.closeness.unvaried and not (result.field or result.change or result.fails()):
+        warnings.append(sentence(result.closeness.unvaried))
     return "\n- ".join([*lines, *warnings, *examples, *advice])
 
 

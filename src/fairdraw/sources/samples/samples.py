@@ -165,7 +165,7 @@ class Samples:
         space, limit = result.cell.space, result.spec.sample_tolerance
         audit = compared(result.audit, space, result.readings, sample, limit)
         stopped = [Compared.STOPPED_EARLY()] if result.stopped else []
-        return replace(result, audit=audit).noting(warnings=stopped)
+        return replace(result, audit=audit, sample=sample).noting(warnings=stopped)
 
 
 def _starts_with_draws_of(result: Result, saved: SavedCell) -> bool:

@@ -1,0 +1,47 @@
+"""Size a run that is gated and has no tolerance, so that a fair source can pass the gate."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fairdraw.cells.auditing import rules_of
+from fairdraw.cells.design import design_of
+from fairdraw.evals.assembly.sizing import usual_pack
+from fairdraw.formats.eval_log import Spec
+from fairdraw.stats.data.audit import GATE_TOLERANCE
+from fairdraw.stats.sizing import Goal, size_run
+from fairdraw.studies.plan import Job
+
+_PACK = 10  # for free answers, which have no tolerance to choose one by
+
+
+def sized_for_gate(jobs: Sequence[Job]) -> tuple[list[Job], list[str]]:
+    """The jobs at the sizes that the gate needs, and a warning for each size that was too small."""
+    cells = max(1, sum(not spec.baseline for job in jobs for spec in job.specs))
+    sized, warnings = [], []
+    for job in jobs:
+        if job.specs[0].tolerance or not job.protocol.samples(job.specs[0]):
+            sized.append(job)
+            continue
+        specs = list(map(_as_gated, job.specs))
+        if job.has_default_size:
+            pack = usual_pack(specs) if specs[0].tolerance or specs[0].per_reply > 1 else _PACK
+            job = replace(job, params={"pack": pack, **job.params})
+            specs = list(map(_as_gated, job.specs))
+        goals = ((spec, Goal(rules_of(spec), cells, variety=True)) for spec in specs)
+        needed = max(size_run(design_of(spec), goal).draws for spec, goal in goals)
+        planned = job.chats * specs[0].per_reply
+        if planned < needed and job.has_default_size:
+            job = replace(job, draws=needed)
+        elif planned < needed / 2:
+            warnings.append(
+                f"{planned:,} draws are too few to pass the gate: that takes about {needed:,}. "
+                "Leave out -T draws, and it is chosen for you"
+            )
+        sized.append(job)
+    return sized, list(dict.fromkeys(warnings))
+
+
+def _as_gated(spec: Spec) -> Spec:
+    """The spec as the gate holds it. With no tolerance, only a bias stops a run early."""
+    tolerance = GATE_TOLERANCE if spec.space.targeted_parts else None
+    return spec.model_copy(update={"tolerance": tolerance, "early_stop": False})

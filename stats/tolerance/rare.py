@@ -1,0 +1,162 @@
+"""What a pass needs of each single outcome, since a tolerance of 5% can't protect one of 1%.
+
+No outcome may be missing, or be shown to come up under half or over twice as often as was asked.
+One of weight 0 may not come up at all.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fairdraw.stats.data.notes import Checked, Finding, Note, Undecided
+from fairdraw.stats.data.stream import Categories
+from fairdraw.stats.numerics import tails
+from fairdraw.stats.numerics.arrays import Array
+from fairdraw.stats.spaces import TargetedSpace
+
+CERTAIN = 1e-6  # a p-value that no fair source will give
+_LEAST_SHARE = 0.001  # rarer outcomes are pooled
+_LEAST_EXPECTED = 10  # a fair source then misses an outcome with a chance of 0.00005
+_LOW_CHANCE = 0.1
+_DRAWS_FOR_WEIGHT_ZERO = 300  # if it never comes up in these, its share is under 1% (rule of three)
+_MOST_LISTED = 100
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One outcome, or a pool of them: how often it came up, and the share that was asked."""
+
+    label: str
+    count: int
+    share: float
+
+
+@dataclass(frozen=True)
+class Objection:
+    """Why an outcome rules out a pass. If it is `certain`, more draws would not change that."""
+
+    why: Note
+    certain: bool
+
+
+@dataclass(frozen=True)
+class SingleOutcomes:
+    """The outcomes that are each held against their own target. Many spaces have none.
+
+    Attributes:
+        checked: Those with a share of 0.1% or more, and the pool of the rest if it has as much.
+        unchecked: That pool, if it has less.
+        forbidden: Those of weight 0, in some call or in all.
+    """
+
+    draws: int = 0
+    checked: Sequence[Outcome] = ()
+    unchecked: Outcome | None = None
+    forbidden: Sequence[Outcome] = ()
+
+    @classmethod
+    def of(cls, space: TargetedSpace, values: Array) -> Self:
+        """For options, the integers of a range of up to 100, and the places of per-call targets."""
+        if not (space.lists_shares or 0 < len(space.listed_outcomes) <= _MOST_LISTED):
+            return cls()
+        classes = space.summary(values)
+        each = _outcomes(classes.labels, classes.counts, classes.probabilities)
+        checked = [outcome for outcome in (*each, *_at_low_chances(classes)) if _is_common(outcome)]
+        pool = _pooled([outcome for outcome in each if outcome.share and not _is_common(outcome)])
+        if pool is not None and _is_common(pool):
+            checked, pool = [*checked, pool], None
+        return cls(len(values), checked, pool, _of_weight_zero(classes))
+
+    @property
+    def draws_needed(self) -> int:
+        """The size at which each is expected ten times, and one of weight 0 would show."""
+        sizes = [math.ceil(_LEAST_EXPECTED / each.share - _ROUNDING) for each in self.checked]
+        return max([_DRAWS_FOR_WEIGHT_ZERO if self.forbidden else 0, *sizes])
+
+    @property
+    def failure(self) -> Note | None:
+        """The finding that an outcome of weight 0 came up, if one did."""
+        worst = max(self.forbidden, key=lambda outcome: outcome.count, default=None)
+        if worst is None or not worst.count:
+            return None
+        return Finding.WEIGHT_ZERO(outcome=worst.label, count=worst.count, draws=self.draws)
+
+    def objection(self, alpha: float) -> Objection | None:
+        """Why some outcome rules out a pass, if one does; a certain reason before any other."""
+        return max(self._objections(alpha), key=lambda each: each.certain, default=None)
+
+    def _objections(self, alpha: float) -> Iterator[Objection]:
+        """Exact binomial tests, corrected for the number of outcomes and for both directions."""
+        if not self.checked:
+            return
+        draws, comparisons = self.draws, 2 * len(self.checked)
+        counts = np.array([outcome.count for outcome in self.checked])
+        shares = np.array([outcome.share for outcome in self.checked])
+        too_seldom = tails.at_least(draws - counts, draws, 1 - shares / 2)
+        too_often = tails.at_least(counts, draws, np.minimum(2 * shares, 1))
+        is_off = np.minimum(too_seldom, too_often) * comparisons <= alpha
+        for index in np.flatnonzero(is_off | (counts == 0)).tolist():
+            outcome = self.checked[index]
+            pvalue = tails.two_sided(outcome.count, draws, outcome.share, outcome.share)
+            certain = bool(pvalue * len(self.checked) < CERTAIN)
+            kind = Undecided.OUTCOME_OFF
+            if not outcome.count:
+                kind = Undecided.OUTCOME_NEVER if certain else Undecided.OUTCOME_NOT_YET
+            why = kind(
+                outcome=outcome.label,
+                count=outcome.count,
+                draws=draws,
+                expected=outcome.share * draws,
+                needed=max(self.draws_needed, draws + 1),
+            )
+            yield Objection(why, certain)
+
+    @property
+    def in_words(self) -> list[Note]:
+        """What a pass has checked of single outcomes."""
+        return [Checked.NONE_MISSING()] if len(self.checked) > 1 else []
+
+
+def _outcomes(labels: Sequence[str], counts: Array, shares: Array) -> list[Outcome]:
+    return list(map(Outcome, labels, counts.tolist(), shares.tolist()))
+
+
+def _is_common(outcome: Outcome) -> bool:
+    return outcome.share >= _LEAST_SHARE - _ROUNDING
+
+
+def _pooled(outcomes: Sequence[Outcome]) -> Outcome | None:
+    if len(outcomes) <= 1:
+        return next(iter(outcomes), None)
+    label = f"any of the {len(outcomes):,} rarest outcomes"
+    return Outcome(label, sum(o.count for o in outcomes), sum(o.share for o in outcomes))
+
+
+def _own_chances(classes: Categories) -> Array:
+    """The chance that each draw had."""
+    if classes.chances is None:
+        return np.asarray(classes.probabilities[classes.codes])
+    return np.asarray(classes.chances[np.arange(len(classes.codes)), classes.codes])
+
+
+def _at_low_chances(classes: Categories) -> list[Outcome]:
+    """Each place in only the calls that gave it under 10%, where the other calls could hide it."""
+    if classes.chances is None:
+        return []
+    is_low = classes.chances < _LOW_CHANCE - _ROUNDING
+    drawn = classes.codes[_own_chances(classes) < _LOW_CHANCE - _ROUNDING]
+    labels = [f"{label}, where its chance was under 10%," for label in classes.labels]
+    counts = np.bincount(drawn, minlength=classes.size)
+    each = _outcomes(labels, counts, (classes.chances * is_low).mean(axis=0))
+    return [outcome for outcome, low in zip(each, is_low.T, strict=True) if not low.all()]
+
+
+def _of_weight_zero(classes: Categories) -> list[Outcome]:
+    counts = np.bincount(classes.codes[_own_chances(classes) == 0], minlength=classes.size)
+    has_zero = (np.atleast_2d(classes.each) == 0).any(axis=0)
+    each = _outcomes(classes.labels, counts, np.zeros(classes.size))
+    return [outcome for outcome, zero in zip(each, has_zero, strict=True) if zero]
