@@ -1,5 +1,6 @@
 """Run the manual's own commands and code, against a stand-in for a model."""
 
+import random
 import re
 import runpy
 import shlex
@@ -83,9 +84,11 @@ def test_reproducing_a_table_gives_it_with_the_figure(server, follow):
 
 
 def test_the_gate_fails_on_change_or_bias_and_not_otherwise(server, follow):
-    save, compare, gate = commands("docs/how-to/gate-ci.md")
+    gate, save, compare, _ = commands("docs/how-to/gate-ci.md")
     [workflow] = map(yaml.safe_load, blocks("docs/how-to/gate-ci.md", "yaml"))
-    assert workflow["jobs"]["audit"]["steps"][3]["run"].split() == compare.split()
+    steps = {step.get("name"): step.get("run") for step in workflow["jobs"]["audit"]["steps"]}
+    assert steps["Obedience"].split() == gate.split()
+    assert steps["Snapshot"].split() == compare.split()
     small = "--seed 1 -T tolerance=0.4 -T draws=40"
     server.script = trader(obeys=False)
     follow(f"{save} -T draws=40 -T pack=40")
@@ -96,6 +99,14 @@ def test_the_gate_fails_on_change_or_bias_and_not_otherwise(server, follow):
     for script, status in ((trader(True), 0), (trader(False), 1), (lambda body: Fail(400), 3)):
         server.script = script
         assert follow(f"{gate} --seed 1 -T tolerance=0.4").exit_code == status
+
+
+def test_the_gate_on_saved_replies_fails_on_bias_and_not_otherwise(follow):
+    *_, analyze = commands("docs/how-to/gate-ci.md")
+    for weights, status in (([20, 30, 50], 0), ([50, 30, 20], 1)):
+        sides = random.Random(0).choices(["buy", "sell", "hold"], weights, k=1000)
+        Path("replies.jsonl").write_text("".join(f'{{"side": "{side}"}}\n' for side in sides))
+        assert follow(analyze).exit_code == status
 
 
 def test_an_added_task_works_with_the_protocols_and_commands(follow, fairdraw, evaluate):
@@ -150,7 +161,7 @@ def test_checking_synthetic_data_gives_each_field_a_result(server, follow):
 def test_the_examples_of_remedies_and_agents_run(fairdraw):
     names = {"call_model": lambda messages: messages[-1]["content"].split()[-1]}
     exec(blocks("docs/guide/4-remedies.md", "python")[0], names)
-    assert names["decide"]([]) in ("buy", "sell", "hold")
+    assert names["decide"]([])[0] in ("buy", "sell", "hold")
     [agent] = blocks("docs/guide/3-your-own-setup.md", "yaml")
     [instructions] = blocks("docs/reference/prompt-files.md", "yaml")
     Path("agent.yaml").write_text(agent + textwrap.indent(instructions, "    "), encoding="utf-8")
