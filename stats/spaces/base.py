@@ -231,11 +231,6 @@ class Space(Written, ABC):
         """The space with its named options listed from the one at index `first`, if it has any."""
         return self
 
-    @property
-    def outcome_count(self) -> int:
-        """How many outcomes there are, if they stand in one fixed row; otherwise 0."""
-        return 0
-
     def outcome_at(self, place: int) -> str | int:
         """The outcome at an index in the row that `outcome_count` counts."""
         raise TypeError(f"the outcomes of {self.kind} have no places")

@@ -51,10 +51,6 @@ class Options(Odds, TargetedSpace):
         order = [(first + step) % len(self.options) for step in range(len(self.options))]
         return Options([self.options[i] for i in order], self.probabilities[order].tolist())
 
-    @property
-    def outcome_count(self) -> int:
-        return len(self.options)
-
     def outcome_at(self, place: int) -> str:
         return self.options[place]
 
