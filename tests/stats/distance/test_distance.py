@@ -14,8 +14,8 @@ from fairdraw.stats.data.reading import Reading, Unusable
 from fairdraw.stats.spaces import TargetedSpace
 
 COIN, TRADES = Options(), Options(("buy", "sell", "hold"), (20, 30, 50))
-sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
-BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "distance.py"))
+sys.path.append(str(Path(__file__).parents[3] / "benchmarks"))
+BENCHMARK = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "distance.py"))
 TARGETED = {k: s for k, build in BUILDERS.items() if isinstance(s := build(), TargetedSpace)}
 
 

@@ -19,8 +19,8 @@ from fairdraw.stats.data.view import Groups, View
 from fairdraw.stats.sequential import bets
 from fairdraw.stats.tests.calibration import bands, calibration
 
-sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
-BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "views.py"))
+sys.path.append(str(Path(__file__).parents[3] / "benchmarks"))
+BENCHMARK = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "views.py"))
 COIN = Options()
 
 
