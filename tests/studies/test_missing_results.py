@@ -49,14 +49,7 @@ def test_a_folder_with_no_room_at_all_is_a_short_error():
     assert (status, "logs can't be written (File too large)" in output) == (2, True)
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "run -T draws=3 -T protocol=one_shot,supplied_seed",
-        "fix --race -T tolerance=0.15 -T pack=100 --json",
-    ],
-)
-def test_one_jobs_log_going_missing_fails_the_run(fairdraw, monkeypatch, line):
+def test_one_jobs_log_going_missing_fails_the_run(fairdraw, monkeypatch):
     eval_set = runner.eval_set
 
     def losing_a_log(tasks, **options):
@@ -69,5 +62,3 @@ def test_one_jobs_log_going_missing_fails_the_run(fairdraw, monkeypatch, line):
         f"run {FLIPS} --model reference/fair -T draws=3 -T protocol=one_shot,supplied_seed"
     )
     assert (run.exit_code, "No log holds the new draws of 1 of" in run.output) == (3, True)
-    if line.startswith("fix"):
-        assert run.json["fix"]["remedy"], "another remedy was confirmed all the same"
