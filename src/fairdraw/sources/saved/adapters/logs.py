@@ -19,14 +19,18 @@ def adapt_logs(files: Sequence[Data], request: Request) -> Sequence[Data]:
 
 def _as_log(data: Data, pattern: str) -> Data:
     text = data.text or ""
+    lines = [line for line in text.split("\n") if line.strip()]
+    # Each line is tried alone, since a match in the whole text may run on over several replies.
+    matching = sum(bool(user_pattern(pattern).matches(line)) for line in lines)
+    if not lines or 2 * matching > len(lines):
+        return data
     replies = _matching_lines(text, pattern)
-    lines = sum(bool(line.strip()) for line in text.split("\n"))
-    is_by_line = 2 * len(replies) > lines and not any("\n" in reply.strip() for reply in replies)
-    if not (text and replies) or is_by_line:
+    if not replies:
         return data
     note = FileNote(
         NoteKind.LAYOUT,
-        f"read it as a log: of its {lines:,} lines, only the {len(replies):,} matches are replies",
+        f"read it as a log: of its {len(lines):,} lines, only the {len(replies):,} matches are "
+        "replies",
     )
     return data.without_layout_notes().with_table([{REPLY: reply} for reply in replies], [note])
 
