@@ -27,11 +27,12 @@ def test_draws_follow_the_weights():
     assert audit(Options(ODDS), draws, tolerance=0.05).tolerance_verdict == "within"
 
 
-def test_production_code_needs_no_inspect():
+def test_production_code_needs_neither_inspect_nor_numpy():
     code = (
         "import sys; from fairdraw import remedies as r; s = {'a': 1, 'b': 1}; r.draw_tool(s); "
         "r.addition('supplied_seed', s); r.read_draw('stated_odds', s, 'a: 1'); "
-        "sys.exit('inspect_ai' in sys.modules)"
+        "r.addition('assigned', s); r.handle_draw_tool(s, {'count': 2}); "
+        "sys.exit('inspect_ai' in sys.modules or 'numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
