@@ -12,17 +12,19 @@ import pytest
 from inspect_ai.log import read_eval_log
 
 from fairdraw.formats import eval_log
+from fairdraw.remedies.remedy import REMEDIES
 from fairdraw.report.exports import document
 from fairdraw.scorers import draws
 from fairdraw.sources.eval_logs.reporting import report_at
 from fairdraw.sources.samples.loading import stored_cells
 from fairdraw.sources.samples.samples import Samples
+from fairdraw.stats import Options
 
 VERSIONS = sorted(path for path in Path(__file__).parent.iterdir() if path.name.isdigit())
 DRAWN = ("task", "prompt", "model", "protocol", "params", "replies", "draws", "counts", "unusable")
 each_version = pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
 each_log_folder = pytest.mark.parametrize("folder", VERSIONS[:1], ids=lambda folder: folder.name)
-THIRD = VERSIONS[2]
+SECOND, THIRD = VERSIONS[1:3]
 
 
 def drawn(document):
@@ -57,6 +59,9 @@ def test_old_logs_can_be_rescored(folder):
 def test_an_old_study_and_its_prompt_file_still_ask_the_same(fairdraw, folder):
     then = json.loads((folder / "plan.json").read_text())["jobs"]
     now = fairdraw("run --dry-run --json", folder / "study.yaml").json["jobs"]
+    if folder == SECOND:  # our own words for an assigned draw now say what it is
+        added = then[0]["messages"]["structured"][-1]
+        added["content"] = REMEDIES["assigned"].instruction(Options(["buy", "sell"]), "schema")
     keys = ("model", "task", "protocol", "temperature", "epochs", "messages")
     assert [[job[key] for key in keys] for job in now] == [[job[k] for k in keys] for job in then]
 
@@ -154,7 +159,26 @@ def test_a_folder_that_was_begun_in_a_batch_with_early_stopping_keeps_its_draws(
     assert "set aside" not in run.stderr
 
 
-@each_version
+def test_a_folder_with_the_former_words_of_assigned_starts_a_new_cell_for_that_job_alone(fairdraw):
+    shutil.copytree(SECOND / "eval_logs", "logs")
+    before = fairdraw("report logs --json").json["results"]
+    run = fairdraw("run --log-dir logs", SECOND / "study.yaml")
+    [notice] = (line for line in run.stderr.splitlines() if "new cell" in line)
+    assert notice == (
+        "reference/mersenne, choice, assigned starts a new cell, since the draws in logs were made "
+        "with other wording."
+    )
+    assert (run.exit_code, len(list(Path("logs").glob("*.eval")))) == (0, 6 + 1)
+    after = fairdraw("report logs --json").json["results"]
+    added = Counter(map(cell_name, after)) - Counter(map(cell_name, before))
+    assert added == {("assigned", "structured"): 1}
+
+
+def cell_name(result):
+    return result["protocol"], result["prompt"].split()[0]
+
+
+@pytest.mark.parametrize("folder", [v for v in VERSIONS if v != SECOND], ids=lambda v: v.name)
 def test_an_old_study_resumes_in_its_own_logs_with_no_call(fairdraw, folder):
     shutil.copytree(folder / "eval_logs", "logs")
     run = fairdraw("run --log-dir logs --max-calls 0", folder / "study.yaml")

@@ -49,8 +49,14 @@ def new_cell_notice(new_jobs: Sequence[Job], unused: Sequence[Epoch], log_dir: s
     """
     reasons = []
     for job in new_jobs:
-        if near_misses := list(_differences_from_each(job, unused)):
-            reasons.append((job, min(near_misses, key=len)))
+        closest = []  # for each prompt that has draws, since only one of them may have changed
+        for spec in job.specs:
+            own = [epoch for epoch in unused if epoch.spec.prompt == spec.prompt]
+            near_misses = list(_differences_from_each(job, own))
+            if near_misses:
+                closest.append(min(near_misses, key=len))
+        if closest:
+            reasons.append((job, max(closest, key=len)))
     if not reasons:
         return None
     job, differences = reasons[0]
