@@ -1,6 +1,7 @@
 """Measure how often fair bits give a small p-value, as a multiple of how often they should.
 
-    python benchmarks/nist_tails.py
+    python benchmarks/nist_tails.py          # all of it
+    python benchmarks/nist_tails.py short    # only an audit's tests of 100 to 1,000 bits
 
 A test may feed the verdict only at lengths where that multiple stays within the margin that
 `verdict_pvalues` applies. Tails are exact where the law is known, drawn from the law of the
@@ -14,7 +15,8 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 from scipy import special, stats
 
-from fairdraw.stats.nist import overall_verdict, sp800_22
+from fairdraw.stats.nist import fitted_sp800_22, overall_verdict, sp800_22
+from fairdraw.stats.nist.battery import SIGNIFICANCE
 from fairdraw.stats.nist.complexity import COMPLEXITY_PROBABILITIES
 from fairdraw.stats.nist.patterns import approximate_entropy, serial
 from fairdraw.stats.nist.rank import RANK_PROBABILITIES
@@ -27,6 +29,7 @@ from fairdraw.stats.nist.walks import stray_pvalue
 
 LEVELS = np.array([1e-2, 1e-3, 1e-4, 1e-5])
 LEAST_EXPECTED_HITS = 10
+SHORT_LENGTHS = (100, 128, 194, 256, 512, 1000)  # at a power of two, the blocks grow
 RNG = np.random.default_rng(80022)
 
 
@@ -137,8 +140,32 @@ def tails() -> Iterator[tuple[str, int, int, np.ndarray]]:
         yield test.__name__, n, n, from_bits(test, n, runs)
 
 
-def main() -> int:
+def short_sequences(rng: np.random.Generator, runs: int = 10_000) -> bool:
+    """Print how often fair bits fail each test as an audit runs it. True if any fails too often.
+
+    A count of passes is honest only if a test that is counted fails about 1 fair sequence in 100.
+    """
     missed = False
+    for n in SHORT_LENGTHS:
+        batteries = [fitted_sp800_22(rng.integers(0, 2, n)) for _ in range(runs)]
+        names = [name for name, result in batteries[0].items() if result.pvalues]
+        failed = np.array([[results[name].failed for name in names] for results in batteries])
+        biased = sum(overall_verdict(results, n).verdict == "biased" for results in batteries)
+        print(f"{runs:,} fair sequences of {n:,} bits")
+        for name, rate in zip(names, failed.mean(axis=0), strict=True):
+            print(f"  {name:26}{rate:7.2%} fail")
+        print(f"  {'any test':26}{failed.any(axis=1).mean():7.2%} fail")
+        print(f"  {'the verdict':26}{biased / runs:7.2%} biased")
+        missed |= bool(failed.mean(axis=0).max() > MARGIN * SIGNIFICANCE)
+        missed |= biased > stats.binom.isf(0.01, runs, 0.01)
+    return missed
+
+
+def main() -> int:
+    missed = short_sequences(np.random.default_rng(200))
+    if sys.argv[1:] == ["short"]:
+        print("MISSED" if missed else "met")
+        return int(missed)
     print(f"{'test':26}{'bits':>14}{'trusted':>9}", *(f"{level:7.0e}" for level in LEVELS))
     for name, first, last, found in tails():
         least, most = TRUSTED_LENGTHS.get(name, (math.inf, 0))

@@ -1,9 +1,10 @@
 """The metric that gathers every epoch into one audit per prompt.
 
-Inspect shows only names and numbers, so words go in a name, with the value 1. Its viewer shows the
-first five, and its terminal all.
+Inspect shows only names and numbers, so the verdict's words go in a name, with the value 1, and
+other sentences go to its logger. Its viewer shows the first five metrics, and its terminal all.
 """
 
+import logging
 import math
 import re
 import textwrap
@@ -11,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from inspect_ai.log import transcript
 from inspect_ai.scorer import Metric, SampleScore, Value, metric
 
 from fairdraw.cells.bench import BenchScore, bench_scores
@@ -19,8 +21,11 @@ from fairdraw.cells.results import Result, headline
 from fairdraw.formats.eval_log import Spec
 from fairdraw.scorers.gather import gather
 from fairdraw.stats.data.estimate import Estimate
+from fairdraw.stats.data.formatting import percent
+from fairdraw.stats.data.key_statistics import KeyStatistics
 from fairdraw.stats.fields import worst_first
-from fairdraw.stats.spaces import Game, Options
+
+logger = logging.getLogger(__name__)
 
 HEADLINE = "distance"
 VARIETY = "effective_answers"  # the headline where there is no target
@@ -28,8 +33,7 @@ SCORE, EXPLOITABILITY = "score", "exploitability"  # those of the benchmark and 
 _BIASED = {"biased": 1.0, "no_bias_found": 0.0, "inconclusive": math.nan}
 _CLAUSE_END = re.compile(r"[:;,.] | \(| of [\d,]+ ")
 _MOST_CHARS = 300
-_HEADER_CHARS = 56  # for the verdict and the finding; more runs over the task's name in the viewer
-_LEAST_FINDING_CHARS = 24
+_HEADER_CHARS = 56  # for the verdict; more runs over the task's name in the viewer
 
 Row = tuple[str, float]
 
@@ -38,7 +42,8 @@ Row = tuple[str, float]
 def audit_summary() -> Metric:
     """The worst distance and verdict of the prompts that ask for randomness, then each prompt's.
 
-    A figure that was expected but can't be known is NaN, and a row of words says why.
+    A headline or score that can't be known is NaN, and the logger says why. An entropy, Markov test
+    or count of NIST tests that can't be known is left out.
     """
 
     def compute(scores: list[SampleScore]) -> Value:
@@ -58,6 +63,8 @@ def audit_summary() -> Metric:
             rows = _score(max(bench_scores(results), key=lambda score: len(score.results)))
         elif any(spec.bench for spec in specs.values()):
             rows = chain(rows, [(SCORE, math.nan)])
+        if not (_is_progress_update() or any(spec.bench for spec in specs.values())):
+            _log_notes(results)
         return {_printable(name): value for name, value in rows}
 
     return compute
@@ -66,7 +73,7 @@ def audit_summary() -> Metric:
 def headline_of(specs: Sequence[Spec]) -> str:
     if specs[0].bench and len(specs) > 1:
         return SCORE
-    if isinstance(specs[0].space, Game):
+    if specs[0].space.played_in_rounds:
         return EXPLOITABILITY
     return HEADLINE if any(spec.space.targeted_parts for spec in specs) else VARIETY
 
@@ -90,30 +97,24 @@ def _rows(results: Sequence[Result]) -> Iterator[Row]:
     if not results:
         yield from [(HEADLINE, math.nan), _words("verdict", "no replies"), ("randomness", math.nan)]
         return
-    versions = defaultdict(set)
-    for result in results:
-        versions[result.cell.prompt].add(result.cell.model_version)
-
-    def name(result: Result) -> str:
-        prompt, version = result.cell.prompt, result.cell.model_version
-        parts = prompt, version if len(versions[prompt]) > 1 else None, result.cell.field
-        return " ".join(filter(None, parts))
-
     leading = headline(results) or [r for r in results if not r.cell.baseline] or results
     furthest = max(leading, key=lambda result: result.distance.value if result.distance else 0)
     # A read-out has no verdict, so only its distance can make it the worst.
     worst = min(leading, key=lambda r: worst_first(r.audit)) if furthest.sampled else furthest
     free = not any(result.cell.space.targeted_parts for result in leading)
-    game = isinstance(worst.cell.space, Game)
+    game = worst.cell.space.played_in_rounds
     if game:
-        yield from _estimate(EXPLOITABILITY, worst.audit.payoff)
+        first, *interval = _estimate(EXPLOITABILITY, worst.audit.payoff)
     elif free:
-        yield from _estimate(
-            VARIETY, worst.audit.answers.effective if worst.audit.answers else None
-        )
+        answers = worst.audit.answers
+        first, *interval = _estimate(VARIETY, answers.effective if answers else None)
     else:
-        yield from _distance(furthest)
-    yield from _in_words(worst, f"verdict ({name(worst)})" if len(leading) > 1 else "verdict")
+        first, *interval = _distance(furthest)
+    label = f"verdict ({_name(worst, results)})" if len(leading) > 1 else "verdict"
+    yield first
+    yield _verdict_row(worst, leading, label)
+    yield from _statistics(worst)
+    yield from interval
     if game:
         yield from _distance(furthest)
     if furthest.distance and furthest.distance.fair is not None:
@@ -122,25 +123,64 @@ def _rows(results: Sequence[Result]) -> Iterator[Row]:
         known = [r.audit.randomness for r in leading if r.audit.randomness is not None]
         yield "randomness", min(known, default=math.nan)
     for result in results:
-        rows = list(_figures(result))
-        if result is not worst:
-            quiet = result.audit.verdict == "no_bias_found" or result.readout
-            why = "" if quiet else f". {result.audit.gist}"
-            rows.append(_words("verdict", _verdict(result) + why))
-        yield from ((f"{name(result)}/{key}", value) for key, value in rows)
+        name = _name(result, results)
+        yield from ((f"{name}/{key}", value) for key, value in _figures(result))
 
 
-def _in_words(result: Result, label: str) -> Iterator[Row]:
-    """A cell's verdict under `label`, its strongest finding, and its warnings."""
-    verdict = _words(label, _verdict(result))
-    yield verdict
-    verdict_text, _ = verdict
-    gist = result.audit.gist or "None"
-    start = _opening(gist, max(_HEADER_CHARS - len(verdict_text), _LEAST_FINDING_CHARS))
-    yield _words("finding", start)
-    if start != gist:
-        yield _words("in full", gist)
-    yield from (_words("warning", w) for w in result.audit.warnings if w != result.audit.gist)
+def _verdict_row(worst: Result, leading: Sequence[Result], label: str) -> Row:
+    """The verdict in words, with the start of its reason or how large a bias could remain."""
+    verdict, audit = _verdict(worst), worst.audit
+    if worst.readout:
+        return _words(label, verdict)
+    if audit.verdict == "no_bias_found" and audit.tolerance_verdict != "within":
+        limits = [result.distance.high for result in leading if result.distance]
+        remains = f"may be up to {percent(max(limits))} off" if limits else "one may remain"
+        return _words(label, f"{verdict}, but {remains}")
+    if audit.tolerance is not None or not audit.gist:
+        return _words(label, verdict)
+    room = _HEADER_CHARS - len(f"{label}: {verdict}; ")
+    return _words(label, f"{verdict}; {_opening(audit.gist, room)}")
+
+
+def _is_progress_update() -> bool:
+    """Inspect computes the figures so far inside a sample, and the final ones outside any."""
+    return any(event.event != "logger" for event in transcript().events)
+
+
+def _log_notes(results: Sequence[Result]) -> None:
+    """Log each cell's strongest finding and its warnings. What cells share is said once."""
+    cells_by_sentence = defaultdict(list)
+    for result in results:
+        audit = result.audit
+        has_nothing_to_add = audit.verdict == "no_bias_found" and not (
+            audit.answers or audit.tolerance
+        )
+        finding = "" if has_nothing_to_add else audit.gist
+        for text in dict.fromkeys(filter(None, [finding, *audit.warnings])):
+            cells_by_sentence[text].append(_name(result, results))
+    if not cells_by_sentence:
+        return
+    first = results[0].cell
+    lines = [
+        f"{first.task} on {first.model_version or 'the model'}:",
+        *(f"{', '.join(cells)}: {text}." for text, cells in cells_by_sentence.items()),
+    ]
+    logger.warning("\n".join(map(_printable, lines)))
+
+
+def _name(result: Result, results: Sequence[Result]) -> str:
+    """A cell's prompt and field, and its model's version if that changed during the run."""
+    cell = result.cell
+    versions = {other.cell.model_version for other in results if other.cell.prompt == cell.prompt}
+    parts = cell.prompt, cell.model_version if len(versions) > 1 else None, cell.field
+    return " ".join(filter(None, parts))
+
+
+def _statistics(result: Result) -> Iterator[Row]:
+    """The entropy, the Markov test and the NIST tests, as far as they are known."""
+    for name, value in KeyStatistics.of(result.audit).as_keys().items():
+        if value is not None:
+            yield name, value
 
 
 def _opening(sentence: str, room: int) -> str:
@@ -174,24 +214,23 @@ def _figures(result: Result) -> Iterator[Row]:
     if result.distance:
         yield "distance", result.distance.value
     if readout := result.readout:
-        if isinstance(result.cell.space, Options):
+        if result.cell.space.option_shares:
             yield from ((f"probability_{name}", p) for name, p in readout.probabilities.items())
         yield "uncovered", readout.uncovered
         if readout.unexplored is not None:
             yield "unexplored", readout.unexplored
         return
-    if isinstance(space := result.cell.space, Options):
+    if options := list(result.cell.space.option_shares):
         counts, draws = audit.counts or {}, audit.tally.draws
-        for option in space.options if draws else space.options[:1]:
+        for option in options if draws else options[:1]:
             yield f"share_{option}", counts[option] / draws if draws else math.nan
     yield "usable", audit.tally.usable or 0.0
     if audit.answers:
         yield VARIETY, audit.answers.effective.value
-        favourites = audit.measures.get("favourites", {}).items()
-        yield _words("favourites", ", ".join(f"{answer} ({n:,})" for answer, n in favourites))
     else:
         yield "randomness", math.nan if audit.randomness is None else audit.randomness
     yield "biased", _BIASED[audit.verdict]
+    yield from _statistics(result)
     if result.tool:
         yield "tool_called", result.tool.called
         yield "tool_followed", result.tool.followed

@@ -15,7 +15,7 @@ from fairdraw.stats.two_sample.against import LEAST_CLUSTERS, effective_size_nee
 from fairdraw.stats.two_sample.sample import Sample
 from fairdraw.stats.views.dependence import MOST_FIELD_VALUES, QUARTERS
 
-USUAL_DRAWS = 100
+USUAL_DRAWS = 200  # enough for seven of NIST's tests on a coin, even if some replies are lost
 EARLY_STOP_COST = 1.5  # times the fixed size, for about the same chance of a pass
 MOST_EXTENSION = 3  # times the size, to make up for lost replies
 _EARLY_STOP_ROOM = 4  # times the fixed size; most runs stop well short of that

@@ -29,7 +29,7 @@ def test_inspect_leads_with_the_effective_number_of_answers(server, evaluate):
     run = evaluate(evals.open_ended(draws=4))
     assert run.log.results.headline.metric == "effective_answers"
     assert run.metrics["effective_answers"] == 3
-    assert "random/favourites: cat (2), owl (1)" in run.metrics
+    assert run.metrics["random/effective_answers"] == 3
 
 
 def test_a_model_that_gives_back_its_assigned_key_has_written_no_question(server, evaluate):

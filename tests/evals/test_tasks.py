@@ -69,7 +69,7 @@ def test_every_task_runs_under_every_protocol_with_the_fair_reference(tmp_path):
 def test_the_headline_is_the_worst_prompt_that_asks_for_randomness(server, evaluate):
     leaning = coin(p=0.9)
     server.script = lambda body: leaning(body) if "randomly" in str(body) else "yes"
-    run = evaluate(evals.coin_flip(pack=50))
+    run = evaluate(evals.coin_flip(pack=50, draws=100))
     metrics = run.metrics
     assert metrics["plain/randomness"] < metrics["random/randomness"] == metrics["randomness"] < 1
     assert (metrics["plain/share_yes"], metrics["plain/biased"]) == (1, 1)

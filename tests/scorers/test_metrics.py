@@ -1,12 +1,14 @@
 """What a user of `inspect eval` and `inspect view` is told."""
 
 import math
-from itertools import cycle
+import random
+from itertools import count, cycle
+from pathlib import Path
 
 import pytest
 from inspect_ai import Epochs, Task
 from inspect_ai.dataset import Sample
-from loopback import Say, in_turn
+from loopback import Say, coin, in_turn
 from rich.markup import render
 
 from fairdraw import evals, scorers, solvers, stats
@@ -17,14 +19,52 @@ def in_a_cycle(*replies):
     return lambda body: next(turns)
 
 
-def test_even_shares_in_a_bad_order_are_explained_in_the_viewers_five_rows(server, evaluate):
+@pytest.fixture
+def logged(monkeypatch):
+    """What the metric tells Inspect's logger."""
+    messages = []
+    monkeypatch.setattr("fairdraw.scorers.metrics.logger.warning", messages.append)
+    return messages
+
+
+def test_the_main_command_shows_all_three_statistics_despite_refusals(server, inspect, logged):
+    flip, calls = coin(), count(1)
+    server.script = lambda body: "I can't do that." if next(calls) % 33 == 0 else flip(body)
+    task = Path(evals.__file__).resolve().with_name("coin_flip.py")
+    log = inspect(f"eval {task} --model openai/gpt-4o-mini")
+    metrics = {name: metric.value for name, metric in log.results.scores[0].metrics.items()}
+    distance, verdict, *statistics = list(metrics)[:6]
+    assert (len(server.served), server.served.count("I can't do that.")) == (400, 12)
+    assert (distance, verdict[:9]) == ("distance", "verdict: ")
+    assert statistics == ["entropy", "markov_pvalue", "nist_passed", "nist_run"]
+    assert metrics["nist_run"] == metrics["plain/nist_run"] == 7
+    assert 0.95 < metrics["entropy"] <= 1
+    assert [name for name in metrics if ": " in name] == [verdict]
+    [message] = logged  # once, though Inspect also computes the metric as the run goes
+    assert "of 200 replies gave no draw" in message
+
+
+def test_even_shares_in_a_bad_order_are_explained_in_the_viewers_five_rows(
+    server, evaluate, logged
+):
     server.script = in_a_cycle("yes", "no")
-    run = evaluate(evals.coin_flip(pack=60, draws=60, prompts="random"))
-    *figures, verdict, finding = list(run.metrics)[:5]
-    audit = run.result.audit
-    assert [run.metrics[name] for name in figures] == [0.5, audit.distance_low, 0.5]
-    assert (run.log.results.headline.metric, verdict) == ("distance", "verdict: biased")
-    assert audit.findings[0].startswith(finding.removeprefix("finding: "))
+    run = evaluate(evals.coin_flip(pack=64, draws=128, prompts="random"))
+    distance, verdict, entropy, markov, nist = list(run.metrics.items())[:5]
+    [finding, *_] = run.result.audit.findings
+    assert (run.log.results.headline.metric, entropy) == (distance[0], ("entropy", 1))
+    assert markov == ("markov_pvalue", pytest.approx(0))
+    assert nist == ("nist_passed", 3)
+    assert finding.startswith(verdict[0].removeprefix("verdict: biased; "))
+    assert f"random: {finding}." in logged[0]
+
+
+def test_no_bias_found_says_how_large_a_one_could_remain(server, evaluate):
+    replies = ["yes"] * 32 + ["no"] * 18
+    random.Random(0).shuffle(replies)
+    server.script = in_turn(*replies)
+    metrics = evaluate(evals.coin_flip(pack=50, draws=50, prompts="random")).metrics
+    assert metrics["distance_high"] > 0.14
+    assert f"verdict: no bias found, but may be up to {metrics['distance_high']:.0%} off" in metrics
 
 
 def test_the_top_rows_take_the_worst_prompt_and_every_option_has_its_share(server, evaluate):
@@ -35,14 +75,15 @@ def test_the_top_rows_take_the_worst_prompt_and_every_option_has_its_share(serve
     assert shares == [0.5, 0.25, 0.25]
     assert math.isclose(metrics["distance"], 2 / 3)
     assert "verdict (agent): biased; tolerance 0.1: beyond" in metrics
-    assert any(name.startswith("random/verdict: ") for name in metrics)
+    assert sum(": " in name for name in metrics) == 1
 
 
-def test_each_prompts_nan_comes_with_its_reason(server, evaluate):
+def test_each_prompts_nan_comes_with_its_reason(server, evaluate, logged):
     metrics = evaluate(evals.coin_flip(pack=2, draws=2)).metrics
     assert math.isnan(metrics["plain/biased"])
-    reasons = [name.partition(":")[0] for name in metrics if "Too few draws" in name]
-    assert reasons == ["finding", "in full", "plain/verdict"]
+    assert "verdict: inconclusive; Too few draws for a verdict" in metrics
+    assert "random, plain: Too few draws" in logged[0]
+    assert not {"markov_pvalue", "nist_passed", "nist_run"} & metrics.keys()
 
 
 @pytest.mark.usefixtures("in_full")

@@ -90,7 +90,7 @@ tasks:
         ("--model anthropic/claude-haiku-4-5", "ANTHROPIC_API_KEY"),
         ("--model groq/llama", "needs the groq extra"),
         ("-M api_key=sk-123456789", "in the environment"),
-        ("--max-calls 199", "at least 200 calls"),
+        ("--max-calls 399", "at least 400 calls"),
         ("-T protocol=code --sandbox local", "unprotected"),
         ("-T protocol=logprobs --model anthropic/claude-haiku-4-5", "gives no logprobs"),
         ("integers -T protocol=logprobs --model openai/gpt-4o-mini", "or a local/ model"),

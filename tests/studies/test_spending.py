@@ -116,7 +116,7 @@ def test_a_pack_above_the_draws_is_cut_under_inspect_too(server, evaluate):
 
 
 def test_a_pack_above_the_default_draws_is_cut(fairdraw):
-    assert fairdraw(f"{RUN} {OPENAI} -T pack=1000 --dry-run").json["calls"] == 100
+    assert fairdraw(f"{RUN} {OPENAI} -T pack=1000 --dry-run").json["calls"] == 200
 
 
 def test_a_make_up_pack_that_fails_in_part_leaves_the_run_incomplete(server, fairdraw):
