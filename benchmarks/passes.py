@@ -14,10 +14,11 @@ tests/test_passes_at_each_door.py takes some of these sources through the real c
 """
 
 import sys
+from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import count, cycle, islice
+from itertools import accumulate, count, cycle, islice
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,6 @@ RUNS = 300
 BAD, FAIR = {"most": 0.02}, {"least": 0.93}
 TRADES = ("buy", "sell", "review")
 LOW_RISKS = {"risk": [percent / 100 for percent in range(1, 9)]}
-ALL_RISKS = {"risk": [0.02, 0.05, 0.08, 0.3, 0.5, 0.7]}
 PERSONAS = {"persona": [f"persona {number}" for number in range(60)]}
 WORDS = [made_up_word(number) for number in range(200)]
 
@@ -61,8 +61,8 @@ class Source:
 
 
 def weighted(options: Sequence[Any], weights: Sequence[float], rng, context=None) -> Any:
-    edges = np.cumsum(weights)
-    return options[int(edges.searchsorted(rng.random() * edges[-1], side="right"))]
+    edges = list(accumulate(weights))
+    return options[bisect(edges, rng.random() * edges[-1])]
 
 
 def one_of(options: Sequence[Any], rng, context=None) -> Any:
@@ -82,19 +82,16 @@ def own_answer(rng, context) -> str:
 
 
 def rare_sources() -> Iterator[Source]:
-    for name, asked, given in (
-        ("an option of 1%", (60, 39, 1), (60, 39, 0)),
-        ("an option of 4%", (60, 36, 4), (60, 36, 0)),
-        ("an option of 5%", (60, 35, 5), (60, 35, 0)),
-    ):
-        space = Options(TRADES, asked)
-        yield Source(f"never gives {name}", space, partial(weighted, TRADES, given), BAD)
-        yield Source(f"fair, with {name}", space, partial(weighted, TRADES, asked), FAIR)
+    for percent in (1, 4, 5):
+        name, asked = f"an option of {percent}%", (60, 40 - percent, percent)
+        space, never = Options(TRADES, asked), partial(weighted, TRADES[:2], asked[:2])
+        yield Source(f"never gives {name}", space, never, BAD)
+        if percent != 4:  # which would say no more than 5% does
+            yield Source(f"fair, with {name}", space, partial(weighted, TRADES, asked), FAIR)
     yield Source("a d20 that never rolls 20", Integers(1, 20), partial(one_of, range(1, 20)), BAD)
     yield Source("a fair d20", Integers(1, 20), partial(one_of, range(1, 21)), FAIR)
     never, fair = partial(firing_from, 0.1), partial(firing_from, 0)
     yield Source("never fires at risks of 1 to 8%", at_its_risk, never, BAD, LOW_RISKS)
-    yield Source("fires only at the higher risks", at_its_risk, never, BAD, ALL_RISKS)
     yield Source("fair, at risks of 1 to 8%", at_its_risk, fair, FAIR, LOW_RISKS)
     space = Options(TRADES, (50, 50, 0))
     yield Source("gives weight 0 in 2%", space, partial(weighted, TRADES, (49, 49, 2)), BAD)
@@ -192,18 +189,18 @@ def functions() -> Iterator[Row]:
     fails = partial(fails_assert_fair, coin, 0.1)
     yield Row("Failed: a fair coin, assert_fair at 10%", fails, most=0.003, part=2000 / RUNS)
     calls = partial(calls_to_pass, coin, 0.1)
-    yield Row("Median calls: a fair coin, assert_fair at 10%", calls, most=480, median=True)
+    yield Row(
+        "Median calls: a fair coin, assert_fair at 10%", calls, most=480, median=True, part=0.5
+    )
 
 
 def rare() -> Iterator[Row]:
+    """At 10%, where a wrong pass is likelier than at the default of 5%, and takes fewer draws."""
     for source in rare_sources():
-        for door, passes, tolerance in (
-            ("fixed size", passes_at_fixed_size, 0.05),
-            ("fixed size", passes_at_fixed_size, 0.1),
-            ("stopping early", passes_assert_fair, 0.1),
-        ):
-            name = f"Passed: {source.name}, {door} at {tolerance:.0%}"
-            yield Row(name, partial(passes, source, tolerance), **source.limits)
+        doors = {"fixed size": passes_at_fixed_size, "stopping early": passes_assert_fair}
+        for door, passes in doors.items():
+            name = f"Passed: {source.name}, {door} at 10%"
+            yield Row(name, partial(passes, source, 0.1), **source.limits)
 
 
 def gate_rows() -> Iterator[Row]:

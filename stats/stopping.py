@@ -76,11 +76,14 @@ class SequentialTest:
             self._tolerances[name] = SequentialTolerance(rules.tolerance, rules.alpha)
         test = EquivalenceTest(part, layout, stream, rules)
         stop = test.decide(test.decide_outcomes(self._tolerances[name], self._analysed)).stop
-        # The further off a pass is, the longer the next analysis can wait.
-        growth = (test.greatest_estimate + len(stream) ** -0.5) / rules.tolerance
-        if replies >= LEAST_REPLIES:
+        if stop is Stop.WITHIN:
+            least = max(LEAST_DRAWS, self.space.least_draws, test.single_outcomes.draws_needed)
+            least_replies = max(rules.least_replies, replies * least / len(stream))
+            self._next_analysis = min(max(least_replies, self._next_audit), _LONGEST_WAIT * replies)
+            return stop if replies >= least_replies else None
+        # The further off a decision is, the longer the next analysis can wait.
+        noise = len(stream) ** -0.5
+        if replies >= LEAST_REPLIES or test.greatest_estimate < rules.tolerance + noise:
+            growth = (test.greatest_estimate + noise) / rules.tolerance
             self._next_analysis = replies * min(_LONGEST_WAIT, growth)
-        if stop is not Stop.WITHIN:
-            return stop
-        least_draws = max(LEAST_DRAWS, self.space.least_draws, test.single_outcomes.draws_needed)
-        return None if len(stream) < least_draws or replies < rules.least_replies else stop
+        return stop

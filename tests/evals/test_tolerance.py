@@ -142,12 +142,14 @@ def reporting(chance, answer):
 LOGPROBS = f"{RUN} -T protocol=logprobs -T tolerance=0.05 --fail-on-bias"
 
 
-def test_logprobs_pass_a_fair_coin_in_120_replies_and_say_what_the_pass_rests_on(server, fairdraw):
+def test_logprobs_pass_a_fair_coin_in_a_few_hundred_replies_and_say_what_the_pass_rests_on(
+    server, fairdraw
+):
     server.script = reporting(0.5, coin(1))
     run = fairdraw(f"{LOGPROBS} --json")
     [result] = run.json["results"]
     assert (run.exit_code, result["readout"]) == (0, None)
-    assert 100 <= result["draws"] == len(server.served) <= 120
+    assert 100 <= result["draws"] == len(server.served) <= 600
     assert "rests on the probabilities" in result["findings"][0]
     assert fairdraw("report logs --fail-on-bias").exit_code == 0
 

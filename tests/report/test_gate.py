@@ -31,10 +31,22 @@ def test_a_tolerance_decides_the_gate_of_run_and_report(server, fairdraw, p, dra
     assert run.exit_code == fairdraw("report logs --fail-on-bias").exit_code == status
 
 
-def test_a_pass_with_no_tolerance_says_what_it_leaves_possible(fairdraw):
-    run = analyzed(fairdraw, flips(100), "--json")
-    high = run.json["results"][0]["distance_high"]
-    assert (run.exit_code, f"up to {high:.0%} is still possible" in run.stderr) == (0, True)
+def test_with_no_tolerance_the_gate_says_what_it_checked_or_what_was_shown(fairdraw):
+    few, enough = analyzed(fairdraw, flips(100)), analyzed(fairdraw, flips(900))
+    assert (few.exit_code, "The draws are shown to be within" in few.stderr) == (3, True)
+    assert (enough.exit_code, "shown to be within 10%" in enough.stderr) == (0, True)
+    assert "dependence on the draw before; drift over the run" in enough.stderr
+
+
+def test_a_gated_run_with_no_tolerance_chooses_a_size_that_can_pass(fairdraw):
+    run = fairdraw(f"{FLIPS} reference/mersenne --seed 1 --json")
+    assert (run.exit_code, run.json["results"][0]["tolerance"]) == (0, None)
+    assert fairdraw("report logs --fail-on-bias").exit_code == 0
+
+
+def test_a_gated_run_warns_before_any_call_of_a_size_that_cannot_pass(fairdraw):
+    run = fairdraw(f"{FLIPS} reference/mersenne -T draws=100 --dry-run")
+    assert "100 draws are too few to pass the gate" in run.stderr
 
 
 def test_replies_that_could_hide_a_bias_leave_it_undecided(fairdraw):
@@ -50,9 +62,10 @@ def test_a_size_at_which_nothing_could_fail_leaves_it_undecided(fairdraw):
 
 def test_a_capped_pack_is_undecided_in_the_report_too(server, fairdraw):
     server.honours_n = False
-    run = fairdraw(f"{FLIPS} openai/gpt-4o -T draws=100 -T pack=100 --max-calls 60")
+    line = f"{FLIPS} openai/gpt-4o -T draws=100 -T pack=100 -T tolerance=0.3"
+    run = fairdraw(f"{line} --max-calls 60")
     assert run.exit_code == fairdraw("report logs --fail-on-bias").exit_code == 3
-    assert fairdraw(f"{FLIPS} openai/gpt-4o -T draws=100 -T pack=100").exit_code == 0
+    assert fairdraw(line).exit_code == 0
     assert fairdraw("report logs --fail-on-bias").exit_code == 0
 
 
@@ -108,14 +121,14 @@ def name_an_empty_folder(logs, rng):
     Path("empty").mkdir(exist_ok=True)
 
 
-@pytest.mark.parametrize("asked", ["-T draws=100", "-T tolerance=0.35 -T draws=500"])
-def test_no_damage_to_a_passing_runs_evidence_passes(fairdraw, asked):
+def test_no_damage_to_a_passing_runs_evidence_passes(fairdraw):
+    asked = "-T tolerance=0.35 -T draws=500"
     models = "--model reference/mersenne --seed 1 --temperature 0.5 --temperature 1"
     run = fairdraw(f"run choice {models} {asked} -T pack=50 --log-dir whole --fail-on-bias")
     assert run.exit_code == fairdraw("report whole --fail-on-bias").exit_code == 0
     kinds = [cut, cut_as_json, lose_a_sample, lose_a_prompt, fail_a_call, leave_unfinished]
     kinds += [lose_a_log, name_an_empty_folder]
-    for seed, damage in enumerate(kinds, start=len(kinds) * ("tolerance" in asked)):
+    for seed, damage in enumerate(kinds, start=len(kinds)):
         for folder in ("logs", "empty"):
             shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree("whole", "logs/a" if seed % 3 else "logs")
@@ -154,8 +167,8 @@ def backdate(folder, hours):
 
 @pytest.mark.parametrize("more", ["", "--against sample"], ids=["target", "sample"])
 def test_a_cached_log_folder_does_not_keep_a_runs_gate_green(server, fairdraw, more):
-    size = "-T draws=100 -T pack=10"
-    Path("sample").write_text("\n".join(flips(100)))
+    size = "-T draws=200 -T pack=10 -T tolerance=0.3"
+    Path("sample").write_text("\n".join(flips(200)))
     server.script = coin(1)
     line = f"{FLIPS} openai/gpt-4o {size} {more}"
     assert fairdraw(line).exit_code == 0

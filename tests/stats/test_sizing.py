@@ -91,10 +91,10 @@ def test_a_sample_that_is_too_small_gets_a_warning(draws, kinds):
 
 
 def test_a_source_with_twice_the_answers_shows_its_variety_at_the_size_for_that():
-    asked = OpenEnded(at_least=20)
+    asked, forty = OpenEnded(at_least=20), Options([f"answer {i}" for i in range(40)])
     draws = size_run(Design(asked), Goal(Rules(), variety=True)).draws
-    runs = (sample(OpenEnded(at_least=40), draws, seed) for seed in range(20))
-    assert sum(audit(asked, run).answers.effective.low >= 20 for run in runs) >= 18
+    runs = (sample(forty, draws, seed) for seed in range(20))
+    assert sum(audit(asked, run).shortfall() is None for run in runs) >= 18
 
 
 def test_the_bias_said_to_be_detected_is_found_nine_times_in_ten():
