@@ -10,7 +10,6 @@ from fairdraw.report.cell_names import cell_names, clipped, dotted, facets, grou
 from fairdraw.report.contents import Curve, Figure
 from fairdraw.stats.data.estimate import Estimate
 from fairdraw.stats.numerics.tails import fair_band
-from fairdraw.stats.spaces import Options
 
 _MOST_OPTIONS = 6
 _READOUT = "probability read-out, not a sample"
@@ -74,21 +73,21 @@ def _who(entry: Entry, swept: Sequence[str]) -> str:
 
 
 def _options(entry: Entry) -> tuple[str, ...]:
-    return tuple(entry.cell.space.options) if isinstance(entry.cell.space, Options) else ()
+    return tuple(entry.cell.space.option_shares)
 
 
 def _first_share(entry: Entry) -> _Point | None:
     """For a coin, the first option's share against its target."""
-    space, draws = entry.cell.space, entry.audit.tally.draws
-    if not isinstance(space, Options) or len(space.options) != 2:
+    targets, draws = entry.cell.space.option_shares, entry.audit.tally.draws
+    if len(targets) != 2:
         return None
-    target = float(space.probabilities[0])
+    first, target = next(iter(targets.items()))
     if readout := entry.result.readout:
-        return _Point(entry, target, readout.probabilities[space.options[0]], (target, target))
+        return _Point(entry, target, readout.probabilities[first], (target, target))
     if not draws or not entry.audit.counts:
         return None
     low, high = fair_band(draws, target)
-    share = entry.audit.counts[space.options[0]] / draws
+    share = entry.audit.counts[first] / draws
     return _Point(entry, target, share, (float(low), float(high)))
 
 
@@ -148,10 +147,9 @@ def _curves(runs: Sequence[Sequence[_Point]], swept: Sequence[str]) -> list[Curv
 
 def _readout_curve(entry: Entry) -> tuple[Figure, str] | None:
     """The likeliest option, and the next likeliest among those with the same target."""
-    readout, space = entry.result.readout, entry.cell.space
-    if not (readout and readout.curve and isinstance(space, Options)):
+    readout, targets = entry.result.readout, entry.cell.space.option_shares
+    if not (readout and readout.curve and targets):
         return None
-    targets = dict(zip(space.options, space.probabilities.tolist(), strict=True))
     likeliest = sorted(targets, key=lambda option: -readout.probabilities[option])
     target, x = targets[likeliest[0]], list(readout.curve)
     shown = [option for option in likeliest if math.isclose(targets[option], target)]

@@ -17,7 +17,6 @@ from fairdraw.report.papers.cells import FAIR
 from fairdraw.report.papers.claims import Claim, Part, fits
 from fairdraw.report.papers.measures import FAIR_RUNS, MEASURES, Draws, fair_values
 from fairdraw.report.papers.published import PUBLISHED
-from fairdraw.stats.spaces import TargetedSpace
 
 _ENDS = (0.025, 0.975)
 _FAIR_NOTE = (
@@ -144,8 +143,8 @@ class PaperLayout(Part):
 
 
 def _draws(result: Result) -> Draws:
-    space, replies = result.cell.space, [r.draws for r in result.readings if r.draws]
-    assert isinstance(space, TargetedSpace)
+    space, replies = result.cell.space.targeted, [r.draws for r in result.readings if r.draws]
+    assert space is not None
     return Draws(space, [draw for reply in replies for draw in reply], tuple(map(len, replies)))
 
 

@@ -12,7 +12,7 @@ from fairdraw.stats.data.reading import Draw, Reading
 from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.numerics.seeding import seeded
-from fairdraw.stats.spaces import Distribution, Options, TargetedSpace
+from fairdraw.stats.spaces import Distribution, TargetedSpace
 from fairdraw.stats.tests.recency import switches_after_runs
 
 FAIR_RUNS = 100
@@ -63,8 +63,7 @@ def share(cells: Sequence[Draws], option: int = 0) -> float:
 def requested(cells: Sequence[Draws]) -> float:
     """The probability that was asked for the first option."""
     (space,) = (cell.space for cell in cells)
-    assert isinstance(space, Options)
-    return float(space.probabilities[0])
+    return next(iter(space.option_shares.values()))
 
 
 def step_likeness(cells: Sequence[Draws]) -> float:
@@ -98,7 +97,6 @@ def switches(cells: Sequence[Draws], after: int) -> float:
 
 
 def _hits(cell: Draws, option: int) -> Array:
-    assert isinstance(cell.space, Options)
     return np.asarray(cell.space.encode(cell.values) == option)
 
 

@@ -9,7 +9,6 @@ from fairdraw.report.contents import PaperTable
 from fairdraw.report.wording import distance_of, spaced
 from fairdraw.stats.auditing import audit_parts
 from fairdraw.stats.data.audit import Rules
-from fairdraw.stats.spaces import Options
 from fairdraw.stats.spaces.per_call import ByFunction
 
 _COLUMNS = ("Source", "Probabilities", "Draws", "Distance", "Verdict", "Finding")
@@ -20,7 +19,7 @@ _NOTE = (
 
 
 def across_probabilities(results: Sequence[Result]) -> list[PaperTable]:
-    coins = [r for r in results if r.audit.tally.draws and isinstance(r.cell.space, Options)]
+    coins = [r for r in results if r.audit.tally.draws and r.cell.space.option_shares]
     names = cell_names([result.cell for result in coins], ["p", "weights", "wording"])
     sweeps = grouped(coins, lambda r: dotted(*vars(names[r.cell]).values(), r.cell.protocol))
     rows = [_row(name, cells) for name, cells in sorted(sweeps.items()) if len(cells) > 1]
