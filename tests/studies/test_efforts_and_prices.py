@@ -42,7 +42,8 @@ def test_each_effort_is_a_cell_on_one_curve_and_they_are_ranked(server, fairdraw
     [
         ("groq/openai/gpt-oss-20b", "low,max,high", {"low", "high"}),
         ("google/gemini-3.1-pro-preview", "none,high", {None, "high"}),
-        ("openai/gpt-4o", "low,high", {None}),
+        # Inspect keeps only the first five requests of a transcript.
+        ("openai/gpt-4o", "none,minimal,low,medium,high,xhigh,max", {None}),
         ("anthropic/claude-sonnet-4-5", "low,high", {"low", "high"}),
     ],
 )

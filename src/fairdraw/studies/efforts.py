@@ -5,8 +5,10 @@ is made at each effort, and the log folder remembers what was sent.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextvars import Context
 from dataclasses import replace
 
+import anyio
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessageUser
@@ -16,6 +18,7 @@ from fairdraw.providers.models import load
 from fairdraw.providers.source import Source
 from fairdraw.report.cell_names import grouped
 from fairdraw.solvers.calling.calls import call
+from fairdraw.solvers.calling.counter import CallCounter, current_counter
 from fairdraw.solvers.calling.errors import CallError
 from fairdraw.solvers.calling.providers import provider_named
 from fairdraw.solvers.calling.request import Request
@@ -44,22 +47,29 @@ def unprobed(jobs: Sequence[Job], sent: Mapping[str, str], started: Collection[s
     return [job for sweep in sweeps for key, job in sweep.items() if key not in sent]
 
 
-async def probe(jobs: Sequence[Job]) -> dict[str, str]:
-    """What is sent for each job's effort. If a call fails, its job will say why when it runs."""
-    sent = {}
-    for job in jobs:
-        request = Request(job.specs[0], [ChatMessageUser(content="Reply with OK.")], count=1)
-        source = replace(job.source, config={**job.source.config, "batch": None})
-        async with load(source, seed=None) as model:
-            try:
-                await call(model, request, seed=None)
-            except CallError:
-                continue
-            event = next(e for e in reversed(transcript().events) if isinstance(e, ModelEvent))
-            settings = observed_setup(model, event, seed=None).settings
-        budget = effort_in({**settings, "reasoning_effort": None})  # two levels may share one
-        sent[_key(job.source)] = budget or effort_in(settings) or _NOTHING
-    return sent
+def probe(job: Job, counter: CallCounter) -> dict[str, str]:
+    """What is sent for the job's effort. If the call fails, the job will say why when it runs.
+
+    The call gets a new context, and so a transcript of its own, since Inspect keeps only the first
+    few requests of a transcript.
+    """
+    context = Context()
+    context.run(current_counter.set, counter)
+    return context.run(anyio.run, _probe, job)
+
+
+async def _probe(job: Job) -> dict[str, str]:
+    request = Request(job.specs[0], [ChatMessageUser(content="Reply with OK.")], count=1)
+    source = replace(job.source, config={**job.source.config, "batch": None})
+    async with load(source, seed=None) as model:
+        try:
+            await call(model, request, seed=None)
+        except CallError:
+            return {}
+        event = next(e for e in reversed(transcript().events) if isinstance(e, ModelEvent))
+        settings = observed_setup(model, event, seed=None).settings
+    budget = effort_in({**settings, "reasoning_effort": None})  # two levels may share one
+    return {_key(job.source): budget or effort_in(settings) or _NOTHING}
 
 
 def distinct(

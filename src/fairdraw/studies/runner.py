@@ -7,7 +7,6 @@ from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import anyio
 from inspect_ai import Epochs, Task, eval_set, task_with
 from inspect_ai.log import EvalLog, EvalSpec, read_eval_log
 from inspect_ai.model import GenerateConfig, Model
@@ -144,7 +143,8 @@ class Runner:
         sent, started = dict(read_manifest(self.log_dir).efforts), set(logs.jobs.values())
         if probing and (unknown := efforts.unprobed(self.jobs, sent, started)):
             with self._counting():
-                sent |= anyio.run(efforts.probe, unknown)
+                for job in unknown:
+                    sent |= efforts.probe(job, self.counter)
             add_to_manifest(self.log_dir, efforts=sent)
         self.jobs, notes = efforts.distinct(self.jobs, sent, started)
         self.notes += notes
