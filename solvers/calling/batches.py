@@ -23,6 +23,7 @@ _ONE_LINE = re.compile(r"without a result for this request|^\[request_timeout\] 
 # Anthropic's states arrive as errors of the network, which Inspect would retry.
 _ANTHROPIC_STATES = {"APIConnectionError": "was cancelled", "APITimeoutError": "expired"}
 _NO_ACCESS = (401, 403)
+_REFUSALS = (400, 401, 402, 403, 404, 413, 422, 429)
 
 
 class _SentOnce(Model):
@@ -77,6 +78,8 @@ def in_batch(model: Model, spec: Spec) -> Iterator[Model]:
         if not (ending or shared) and _is_one_lines(error):
             collected = True
             raise
+        if ending is None and _refused_to_create(cause):
+            ending = f"was refused ({_described(cause)})"
         collected = ending is not None
         what = ending or f"gave no results ({_described(cause)})"
         failure = CallError(f"a batch {what}, so no more are sent")
@@ -91,6 +94,19 @@ def _ending(model: Model, error: Exception) -> str | None:
     if str(model).startswith("anthropic/") and not error.__cause__:
         return _ANTHROPIC_STATES.get(type(error).__name__)
     return f"ended early ({error})" if _ENDED.search(str(error)) else None
+
+
+def _refused_to_create(error: BaseException) -> bool:
+    """Whether the provider turned the batch down, so that there is none to collect.
+
+    Only the requests that create a batch are posted. A server's error leaves it open whether one
+    was made.
+    """
+    last = error.last_attempt.exception() if isinstance(error, RetryError) else error
+    response = getattr(last, "response", None)  # httpx's, or under Google's client aiohttp's
+    status = getattr(response, "status_code", None) or getattr(response, "status", None)
+    method = getattr(getattr(response, "request", response), "method", None)
+    return method == "POST" and status in _REFUSALS
 
 
 def _described(error: BaseException) -> str:

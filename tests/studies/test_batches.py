@@ -142,6 +142,17 @@ def test_a_batch_whose_results_are_lost_is_not_sent_again_unasked(server, fairdr
     assert "was never collected" in rerun.stderr
 
 
+@pytest.mark.parametrize(("model", "status"), [(OPENAI, 400), (CLAUDE, 403), (GEMINI, 400)])
+def test_a_batch_that_was_refused_does_not_stop_a_later_run(server, fairdraw, model, status):
+    server.refusal, line = status, run_line(model, "-T draws=4 -T pack=1")
+    refused = fairdraw(line)
+    assert refused.exit_code in (2, 3)
+    assert "scripted refusal" in refused.output
+    assert "never collected" not in refused.output
+    server.refusal = None
+    assert fairdraw(line).exit_code == 0
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 @pytest.mark.parametrize(
     ("program", "how"), [("fairdraw", "SIGINT"), ("fairdraw", "SIGKILL"), ("inspect", "SIGINT")]

@@ -19,11 +19,13 @@ class BatchServer(Loopback):
         state: What becomes of new batches: completed, running, cancelled, expired or failed.
         batches: For each batch, the id, status and body of each line's answer.
         fetch_failures: The statuses that the first requests for results get.
+        refusal: The status that a request to create a batch gets, if it is to fail.
     """
 
     state: str = "completed"
     batches: list = field(default_factory=list)
     fetch_failures: list = field(default_factory=list)
+    refusal: int | None = None
     _states: dict = field(default_factory=dict)
 
     def __enter__(self):
@@ -43,6 +45,8 @@ class BatchServer(Loopback):
         return number
 
     def answer(self, path, body):
+        if self.refusal and path.endswith(("/batches", ":batchGenerateContent")):
+            return self.refusal, {"error": {"message": "scripted refusal", "code": self.refusal}}
         if path == "/v1/batches":
             return 200, self._openai(body["input_file_id"])
         if path == "/v1/messages/batches":
