@@ -10,6 +10,7 @@ import click
 from fairdraw.errors import InputError
 from fairdraw.files.source import checking_reads
 from fairdraw.formats.ownership import REPORT_FILES, check_replaceable, own_files
+from fairdraw.providers.python.loading import source_files
 from fairdraw.report.locations import is_within, local_path
 
 _INSPECT_LISTS = ("logs.json", "eval-set.json")  # Inspect writes these in a log folder
@@ -81,6 +82,6 @@ def check_log_dir(log_dir: str | None) -> None:
 
 
 def function_files(models: Iterable[str]) -> list[str]:
-    """The source file of each model that is named as python/FILE.py:FUNCTION."""
+    """The source files of each model that is named as python/FILE.py:FUNCTION."""
     names = (model.removeprefix("python/") for model in models if model.startswith("python/"))
-    return [name.rpartition(":")[0] for name in names]
+    return [str(file) for name in names for file in source_files(name)]

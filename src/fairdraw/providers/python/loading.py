@@ -23,12 +23,18 @@ def _located(name: str) -> tuple[Path, str]:
     return path, function
 
 
-def code_version(name: str) -> str:
-    """A digest of the function's file, and of all that it imports from its own folder."""
+def source_files(name: str) -> list[Path]:
+    """The function's file, and all that it imports from its own folder."""
     files = [_located(name)[0]]
     for file in files:
         files += sorted(set(_imported(file, files[0].parent)) - set(files))
-    return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()[:8]
+    return files
+
+
+def code_version(name: str) -> str:
+    """A digest of the function's `source_files`."""
+    contents = (file.read_bytes() for file in source_files(name))
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:8]
 
 
 def _imported(file: Path, folder: Path) -> Iterator[Path]:
