@@ -21,6 +21,7 @@ MOST_ENUMERATED = 10  # outcomes, all of whose sets are checked one by one
 _GRID = 257
 _RARE = 0.25
 _VAST = 1e290
+_TARGET_STEPS = 20  # chances in the same twentieth count as one target, in looking for streaks
 _STREAKS_TAIL = 0.01  # a fair source's interval is widened for streaks this often
 
 
@@ -157,20 +158,25 @@ def streak_effect(view: View, stream: Stream) -> float:
     """The design effect of one-draw replies that follow the one before, if they are seen to.
 
     It is that of a Markov chain, (1 + r) / (1 - r), where r is the correlation between successive
-    draws of being in a bin that is over its target.
+    draws of being in a bin that is over its target. Rows that are sorted by target are no streak,
+    so r is taken of what a draw's target leaves unexplained, and acts on that part of the variance.
     """
     followers = stream.after(1)
     if stream.many_per_reply or not len(followers):
         return 1.0
     in_excess = view.observed > view.expected
-    excess: Array = in_excess[view.bins] - view.chance_of(in_excess)
-    excess -= excess.mean()
-    if excess.var() < 1e-12:
+    hits = in_excess[view.bins]
+    steps = np.round(view.chance_of(in_excess) * _TARGET_STEPS).astype(np.int64)
+    targets = view.group_codes[:, 0] * (_TARGET_STEPS + 1) + steps
+    share_by_target = np.bincount(targets, hits) / np.maximum(np.bincount(targets), 1)
+    residuals: Array = hits - share_by_target[targets]
+    if residuals.var() < 1e-12:
         return 1.0
-    correlation = float((excess[followers] * excess[followers - 1]).mean() / excess.var())
+    correlation = float((residuals[followers] * residuals[followers - 1]).mean() / residuals.var())
     if correlation * len(followers) ** 0.5 < -special.ndtri(_STREAKS_TAIL):
         return 1.0
-    return (1 + correlation) / max(1 - correlation, 4 / len(stream))
+    of_chain = (1 + correlation) / max(1 - correlation, 4 / len(stream))
+    return max(1.0, of_chain * float(residuals.var() / hits.var()))
 
 
 def counts_of(view: View, stream: Stream, tail: float, effect: float = 1.0) -> tuple[Array, Array]:

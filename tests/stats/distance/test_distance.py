@@ -41,6 +41,28 @@ def test_streaks_widen_the_interval_of_the_outcomes_as_for_a_markov_chain():
     assert found.high - found.value == pytest.approx(1.96 * (4 * 0.25 / 2000) ** 0.5, rel=0.1)
 
 
+def outcomes_at_odds(odds, said_yes):
+    def target(context):
+        return {"yes": context["p"], "no": 1 - context["p"]}
+
+    draws = np.where(said_yes, "yes", "no")
+    return audit(target, draws, contexts={"p": odds.tolist()}).by_view["outcomes"]
+
+
+@pytest.mark.parametrize("odds", [np.repeat([0.1, 0.5, 0.9], 300), np.linspace(0.05, 0.95, 900)])
+@pytest.mark.parametrize("yes_from", [0, 0.56])
+def test_rows_that_are_sorted_by_target_are_not_taken_for_streaks(odds, yes_from):
+    found = outcomes_at_odds(odds, odds >= yes_from)
+    assert found.value > 0.2
+    assert found.high - found.low < 0.15
+
+
+def test_streaks_within_each_target_still_widen_the_interval():
+    rng, odds = np.random.default_rng(0), np.repeat([0.4, 0.6], 1000)
+    found = outcomes_at_odds(odds, np.cumsum(rng.random(2000) > 0.8) % 2)
+    assert found.high - found.value == pytest.approx(1.96 * (4 * 0.25 / 2000) ** 0.5, rel=0.15)
+
+
 def test_the_upper_bound_is_the_worst_over_every_set():
     space, counts = Options("abcd".replace("", " ").split(), (1, 2, 3, 4)), [20, 10, 45, 25]
     sets = [list(chosen) for size in (1, 2, 3) for chosen in combinations(range(4), size)]
