@@ -7,6 +7,7 @@ bias of its own.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
+from typing import TypeAlias
 
 from scipy.special import bdtrc
 
@@ -21,6 +22,8 @@ _CHANCE = 0.01
 _CERTAIN = 1e-6
 _VARIED = 0.8  # the commonest reply's share; near ties make even greedy decoding vary a little
 _ONE_PROMPT = ("one_shot", "few_shot", "conversation")  # nothing random enters these chats
+
+_Pair: TypeAlias = tuple[object, object]
 
 
 def independent(epochs: Sequence[Epoch]) -> list[Epoch]:
@@ -71,24 +74,39 @@ def _without_replayed_loads(epochs: Sequence[Epoch]) -> list[Epoch]:
     replays: set[Epoch] = set()
     for earlier, later in combinations(loads.values(), 2):
         twins = list(zip(earlier, later, strict=False))
-        pairs = [
-            pair
-            for a, b in twins
-            for pair in zip(_exchangeable_units(a), _exchangeable_units(b), strict=False)
-        ]
-        if pairs and _chance_of_agreeing(pairs) <= _CERTAIN:
+        kinds = _paired_draws(twins) if _is_of_function(earlier[0]) else [_paired_chats(twins)]
+        if any(kinds) and _chance_of_agreeing(*kinds) <= _CERTAIN:
             replays.update(replay for _, replay in twins)
     return [epoch for epoch in epochs if epoch not in replays]
 
 
-def _exchangeable_units(epoch: Epoch) -> list[object]:
-    """What an epoch drew, in pieces that two independent loads would match only by chance.
+def _paired_draws(twins: Sequence[tuple[Epoch, Epoch]]) -> list[list[_Pair]]:
+    """A function's draws in two loads, side by side, sorted into kinds that are exchangeable.
 
-    For a function these are its draws. A model's lists follow habits of their own, place by place,
-    so for it they are whole chats. A chat with a context may follow that, and is left out.
+    It may call a model, whose draws follow their place in a list, or a context that both loads
+    were given. So each place and shared context is a kind. A pair that is alone in its kind shows
+    nothing, unless all such pairs agree.
     """
-    if _is_of_function(epoch):
-        return [item for reading in epoch.readings for item in reading.items]
+    kinds: dict[object, list[_Pair]] = defaultdict(list)
+    for earlier, later in twins:
+        turn = 0
+        for a, b in zip(earlier.readings, later.readings, strict=False):
+            turn = turn + 1 if a.same_chat else 0
+            shared = frozenset((a.context or {}).items() & (b.context or {}).items())
+            for place, pair in enumerate(zip(a.items, b.items, strict=False)):
+                kinds[shared, turn, place].append(pair)
+    repeated = [pairs for pairs in kinds.values() if len(pairs) > 1]
+    alone = [pairs[0] for pairs in kinds.values() if len(pairs) == 1]
+    return [*repeated, alone] if alone and all(a == b for a, b in alone) else repeated
+
+
+def _paired_chats(twins: Sequence[tuple[Epoch, Epoch]]) -> list[_Pair]:
+    """A model's whole chats in two loads, side by side."""
+    return [pair for a, b in twins for pair in zip(_chats(a), _chats(b), strict=False)]
+
+
+def _chats(epoch: Epoch) -> list[object]:
+    """What each chat drew. A chat with a context may follow that, and is left out."""
     chats: list[list[Reading]] = []
     for reading in epoch.readings:
         if reading.same_chat and chats:
@@ -106,12 +124,18 @@ def _replayed(pairs: Sequence[tuple[Reading, Reading]]) -> bool:
     return _chance_of_agreeing(openings) <= _CHANCE
 
 
-def _chance_of_agreeing(pairs: Sequence[tuple[object, object]]) -> float:
-    """The chance that so many pairs would be equal, if their two sides were independent."""
-    ours, theirs = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
-    chance = sum(count * theirs[item] for item, count in ours.items()) / len(pairs) ** 2
-    agreed = sum(a == b for a, b in pairs)
-    return float(bdtrc(agreed - 1, len(pairs), chance))
+def _chance_of_agreeing(*kinds: Sequence[_Pair]) -> float:
+    """The chance that so many pairs would be equal, if in each kind their sides were independent.
+
+    Where the kinds' chances differ, the binomial's tail is an upper bound (Hoeffding, 1956).
+    """
+    expected, agreed, total = 0.0, 0, 0
+    for pairs in kinds:
+        ours, theirs = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
+        expected += sum(count * theirs[item] for item, count in ours.items()) / len(pairs)
+        agreed += sum(a == b for a, b in pairs)
+        total += len(pairs)
+    return float(bdtrc(agreed - 1, total, expected / total))
 
 
 def runs_that_reuse_ids(epochs: Iterable[Epoch]) -> set[str]:

@@ -194,6 +194,38 @@ def test_a_model_that_always_writes_the_same_list_is_not_taken_for_a_replay():
     assert repeats.independent(epochs) == epochs
 
 
+def load_of_function(load_id, readings):
+    spec, setup = Spec(target=Options().to_json()), Setup(in_process=True, load_id=load_id)
+    return [Epoch(spec, setup, number, [each]) for number, each in enumerate(readings, start=1)]
+
+
+def lists_with_a_habit(rng):
+    odds = [0.9, 0.1] * 10
+    return [Reading(tuple("yes" if rng.random() < p else "no" for p in odds)) for _ in range(15)]
+
+
+def flips_that_follow_a_context(rng):
+    return [
+        Reading(("yes" if rng.random() < p else "no",), context={"mood": str(p)})
+        for p in [0.9, 0.1] * 150
+    ]
+
+
+@pytest.mark.parametrize("draw", [lists_with_a_habit, flips_that_follow_a_context])
+def test_a_functions_habits_are_not_taken_for_a_replay(draw):
+    rng = random.Random(0)
+    readings = draw(rng)
+    first, fresh = load_of_function("a", readings), load_of_function("b", draw(rng))
+    assert repeats.independent(first + fresh) == first + fresh
+    assert repeats.independent(first + load_of_function("b", readings)) == first
+
+
+def test_a_function_that_replays_its_only_list_counts_once():
+    reading = Reading(tuple(random.Random(0).choices(["yes", "no"], k=100)))
+    first = load_of_function("a", [reading])
+    assert repeats.independent(first + load_of_function("b", [reading])) == first
+
+
 def test_a_cache_that_replays_only_some_responses_is_found():
     flips = random.Random(0).choices(["yes", "no"], k=60)
     ids = iter([*range(60), *range(20)])
