@@ -87,7 +87,11 @@ def _documents(text: str, opening: re.Pattern[str]) -> Iterator[tuple[int, int, 
 
 
 def _decoded(source: str) -> Value:
-    """JSON, which may have comments and trailing commas."""
+    """JSON, which may have comments and trailing commas.
+
+    pyjson5 would give wrong draws, and has no hooks to prevent them. It keeps only the last value
+    of a repeated key, and turns numbers into floats, so that the option 1.10 would become 1.1.
+    """
     try:
         value: Value = _DECODER.decode(source)
     except ValueError:
