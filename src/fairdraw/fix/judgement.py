@@ -28,13 +28,11 @@ _CHOOSE_BY_CHANCE = re.compile(
 def asks_for_judgement(job: Job) -> bool:
     """Whether the job's prompt wants the option with most merit, and not a random one.
 
-    A space may say so itself. Otherwise it takes a user's own prompt with equally likely options:
-    either it asks which is better, or each option is a variable and it never speaks of chance.
+    It takes a user's own prompt with equally likely options: either it asks which is better, or
+    each option is a variable and it never speaks of chance.
     """
     [spec], [prompt] = job.specs, job.prompts
     space = spec.space
-    if getattr(space, "needs_judgement", False):
-        return True
     if spec.wording != "own" or space.asks_for_questions:
         return False
     text = "\n".join(message.text for message in prompt)
