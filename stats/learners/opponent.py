@@ -11,6 +11,7 @@ from fairdraw.stats.numerics.arrays import Array, value_ids
 from fairdraw.stats.sequential import bets
 
 UNKNOWN = -1
+_STATES = 4  # up to three moves, and an unknown one
 _TAIL = 0.025
 _GRID = np.linspace(0, 1, 401)[1:-1]
 
@@ -22,14 +23,29 @@ def histories(moves: Array, against: Array, depth: Array) -> dict[str, Array]:
         against: The other player's move in the round before, or `UNKNOWN`.
         depth: How many rounds of the same game come straight before.
     """
-    last, earlier = (np.where(depth >= back, np.roll(moves, back) + 1, 0) for back in (1, 2))
-    size = int(moves.max(initial=0)) + 2
+    last, earlier = _rounds_before(moves, depth, 1), _rounds_before(moves, depth, 2)
     return {
         "the frequencies": np.zeros_like(last),
         "its last move": last,
-        "its last two moves": earlier * size + last,
-        "both players' last moves": (against + 1) * size + last,
+        "its last two moves": earlier * _STATES + last,
+        **histories_of_both(moves, against, depth),
     }
+
+
+def histories_of_both(moves: Array, against: Array, depth: Array) -> dict[str, Array]:
+    """The `histories` that hold the opponent's own moves."""
+    own = np.roll(against, -1)  # its move in each round
+    last, earlier, earliest = (_rounds_before(own, depth, back) for back in (1, 2, 3))
+    return {
+        "both players' last moves": last * _STATES + _rounds_before(moves, depth, 1),
+        "the opponent's last two moves": earlier * _STATES + last,
+        "the opponent's move three rounds before": earliest,
+    }
+
+
+def _rounds_before(moves: Array, depth: Array, back: int) -> Array:
+    """The move this many rounds before each one, counting from 1; or 0 if it is unknown."""
+    return np.where(depth >= back, np.roll(moves, back) + 1, 0)
 
 
 def strategies(payoffs: Array, moves: Array, against: Array, depth: Array) -> Array:

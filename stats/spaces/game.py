@@ -12,6 +12,7 @@ from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.notes import Caution, Finding
 from fairdraw.stats.data.reading import Item, Reading, Unusable
 from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.data.view import Aspect, Groups, View
 from fairdraw.stats.learners import opponent
 from fairdraw.stats.learners.compression import Code, class_learner
 from fairdraw.stats.learners.opponent import UNKNOWN
@@ -119,14 +120,19 @@ class Game(Options):
 
     def code(self, stream: Stream) -> Code:
         code, moves = super().code(stream), self.categories(stream.values)
-        *_, (name, both) = opponent.histories(
-            moves.codes, self._against(stream), stream.depth
-        ).items()
-        return replace(code, learners=[*code.learners, class_learner(name, moves, both)])
+        histories = opponent.histories_of_both(moves.codes, self._against(stream), stream.depth)
+        learners = [class_learner(name, moves, known) for name, known in histories.items()]
+        return replace(code, learners=[*code.learners, *learners])
 
     def examine(self, stream: Stream) -> Iterator[Evidence]:
         yield from super().examine(stream)
         yield from self._examine_play(stream)
+
+    def _by_best_reply(self, moves: Array, played: Array) -> View:
+        """The moves, given the one that the learning opponent chose before it saw each."""
+        groups = Groups(played.argmax(axis=1), self.options, "the opponent's best reply was")
+        over = "the moves, given what an opponent learned from earlier rounds"
+        return View("best_reply", over, self.categories(moves), groups, Aspect.REPEATS)
 
     @needs_order
     def _examine_play(self, stream: Stream) -> Iterator[Evidence]:
@@ -136,7 +142,8 @@ class Game(Options):
         warning = None if LAST_MOVE in stream.contexts else Caution.NO_OPPONENT()
         finding = Finding.EXPLOITABILITY(payoff=payoff)
         yield Measure("exploitability", payoff.as_keys("estimate"), finding, warning)
-        yield Test("exploitability", payoff.value, pvalue, fault="Exploitable", catch_all=True)
+        test = Test("exploitability", payoff.value, pvalue, fault="Exploitable", catch_all=True)
+        yield test.sized_by(lambda: [self._by_best_reply(moves, played)])
 
         results = stream.contexts.get(LAST_RESULT, np.full(len(stream), ""))
         if len(at := np.flatnonzero(results != "")):
