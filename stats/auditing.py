@@ -29,11 +29,12 @@ from fairdraw.stats.data.reading import Item, Reading, Unusable
 from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.data.tally import Tally
 from fairdraw.stats.fields import combined, rules_by_part
-from fairdraw.stats.learners.compression import Code
+from fairdraw.stats.learners.compression import FREQUENCIES, Code
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.scores.variety import with_variety
 from fairdraw.stats.spaces import Space, TargetedSpace
 from fairdraw.stats.spaces.per_call import OfContext, space_of, targets_of
+from fairdraw.stats.tests.repetition import favourite_views
 from fairdraw.stats.tolerance.closeness import with_distance
 from fairdraw.stats.tolerance.equivalence import EquivalenceTest
 from fairdraw.stats.tolerance.free_answers import with_variety_verdict
@@ -262,6 +263,11 @@ def _conclude_on_target(
     compression = _compression(
         code, _most_saved(code, stream) if rules.early_stop else saved, learned
     )
+    if learned == FREQUENCIES and space.equally_likely:  # so it has found values that recur
+        chance = 1 / space.equally_likely
+        compression = compression.sized_by(
+            lambda: favourite_views(space.value_ids(stream.values), chance)
+        )
     evidence = [
         Measure("promised_bits", code.entropy),
         Measure("estimated_bits", None if randomness is None else randomness * code.entropy),

@@ -18,6 +18,7 @@ from fairdraw.stats.numerics.arrays import Array, distinct_counts, earlier_equal
 
 LEAST_BITS = 20
 LEAST_DRAWS = 20
+FREQUENCIES = "the frequencies"  # the name of the learner of whole values
 _TARGET_WEIGHT = 1 / 4
 _FREQUENCY_WEIGHT = 1 / 4
 _CONCENTRATIONS = 6
@@ -175,7 +176,7 @@ def range_learners(stream: Stream, parts: Categories) -> Iterator[Learner]:
 def sequence_learners(stream: Stream, ids: Array, bits: Array, size: float) -> Iterator[Learner]:
     """The learners of whole draws: their frequency, the last few, position and whole replies."""
     every = np.arange(len(ids))
-    yield Learner("the frequencies", ids, bits, every, size)
+    yield Learner(FREQUENCIES, ids, bits, every, size)
     history = np.zeros_like(ids)
     for order in (1, 2, 3):
         history = value_ids(history * (ids.max() + 1) + np.roll(ids, order))

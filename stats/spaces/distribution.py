@@ -142,7 +142,7 @@ class Distribution(TargetedSpace):
         far = self._quantiles[-1] + 10 * np.ptp(self._quantiles) + 1000
         below, above = self._cdf(np.minimum([seen - 1, seen], far))
         mass = np.maximum(self.target.pmf(seen), LEAST_MASS)
-        return Cells(seen, counts, mass, below[ids], np.where(seen > far, 1, above)[ids])
+        return Cells(seen, counts, mass, ids, below[ids], np.where(seen > far, 1, above)[ids])
 
     def _bins(self, values: Array, tops: Array, step: float) -> Categories:
         """The bins that end at each of `tops`, and one more. Each starts a step after the last."""
@@ -162,7 +162,7 @@ class Distribution(TargetedSpace):
 
     def categories(self, values: Array) -> Categories:
         """Bins of about equal probability whose edges fall between most draws' rounded values."""
-        step = 1.0 if self.discrete else 10.0 ** -self._cells(values).decimals
+        step = 1.0 if self.discrete else self._cells(values).step
         inner = np.rint(self._quantiles / step)
         tops = np.unique(inner if len(np.unique(inner)) == len(inner) else [inner - 1, inner])
         below, kept = np.unique(self._cdf((tops + 0.5) * step), return_index=True)
@@ -223,12 +223,10 @@ class Distribution(TargetedSpace):
         def shape_views() -> list[View]:
             return [self.outcomes(values) if self._few_outcomes else fine_ranges(bins)]
 
-        # Ranges would hide a fault in the far tails or of single values, so they can't size one.
-        value_views = shape_views if self._few_outcomes else None
         yield fit.centre(bins).sized_by(shape_views)
         yield fit.spread(bins, values, self._moments[1]).sized_by(shape_views)
-        yield fit.missing_tails(cells).sized_by(value_views)
-        yield fit.outliers(cells, values).sized_by(value_views)
+        yield fit.missing_tails(cells)
+        yield fit.outliers(cells, values)
         yield evenness.too_even(summary, self.summary_name)
         poor_fit, close_fit = fit.kolmogorov_smirnov(cells.levels)
         yield poor_fit.sized_by(shape_views)
@@ -238,12 +236,14 @@ class Distribution(TargetedSpace):
         yield Measure("standard_deviation", float(values.std()))
         ranges = bins.merged(int(np.clip(len(values) // 10, 4, 16)))
         yield frequency.chi_square(ranges).sized_by(shape_views)
-        yield fit.favourite(cells).sized_by(value_views)
+        favourite = fit.favourite(cells)
+        yield favourite.sized_by(shape_views) if self._few_outcomes else favourite
         precision = cells.measure()
         if not self.discrete:
-            yield fit.last_digit(self._rounding, values)
+            yield from fit.last_digit(self._rounding, values)
             cut = fit.truncation(self._rounding, values)
-            yield cut
+            # Cutting moves every draw by half a step, and so the target as a whole.
+            yield cut.sized_by(lambda: [self.outcomes(values)])
             if cut.pvalue is not None and cut.pvalue < 0.01:  # they were not rounded, then
                 precision = replace(precision, finding=None)
         yield precision

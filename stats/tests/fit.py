@@ -1,20 +1,24 @@
 """Whether numbers have their target's centre, spread, tails, shape and digits."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from fairdraw.stats.data.evidence import Amount, Test
 from fairdraw.stats.data.stream import Categories
+from fairdraw.stats.data.view import View
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.tests.counting import share_test
+from fairdraw.stats.tests.repetition import favourite_views
 from fairdraw.stats.tests.rounding import LEAST_MASS, Cells, Rounding, trailing_zeros
 
 _MOST_EXACT = 10_000
 _OUTERMOST = {"thousandth": 1e-3, "millionth": 1e-6, "billionth": 1e-9}
 _MOST_DIGITS = 20_000
+_DIGITS_BEFORE = 3
 
 
 def centre(bins: Categories) -> Test:
@@ -65,6 +69,7 @@ def missing_tails(cells: Cells) -> Test:
     count, low, high = len(cells.below), cells.below.min(), 1 - cells.above.max()
     missed = max(low, high, 2 * min(low, high))
     event = f"of {count:,} draws fell outside {cells.seen[0]:.6g} to {cells.seen[-1]:.6g}"
+    never = np.zeros(count, dtype=bool)
     return Test(
         "missing_tails",
         statistic=float(missed),
@@ -72,7 +77,18 @@ def missing_tails(cells: Cells) -> Test:
         fault="Missing tails",
         effects=[Amount("total", event, 0, count * (low + high))],
         family="spread",
+        views=lambda: [
+            _tails_view("missing_tails", "the tails that no draw reached", never, low + high)
+        ],
     )
+
+
+def _tails_view(name: str, over: str, in_tails: Array, chance: float) -> View:
+    """The view that sizes a fault of the far tails by its share of the draws."""
+    classes = Categories(
+        in_tails.astype(np.int64), np.array([1 - chance, chance]), ("inner", "outer")
+    )
+    return View(name, over, classes, event="", comparisons=3)
 
 
 def outliers(cells: Cells, values: Array) -> Test:
@@ -87,7 +103,9 @@ def outliers(cells: Cells, values: Array) -> Test:
     )
     effects = [Amount("total", event, hits[worst], len(values) * chances[worst])]
     pvalue = min(1.0, len(chances) * float(pvalues[worst]))
-    return Test("outliers", hits[worst], pvalue, fault="Outliers", effects=effects)
+    test = Test("outliers", hits[worst], pvalue, fault="Outliers", effects=effects)
+    over, widest = "the target's outermost thousandth", _OUTERMOST["thousandth"]
+    return test.sized_by(lambda: [_tails_view("outliers", over, rarity < widest, widest)])
 
 
 def kolmogorov_smirnov(levels: Array) -> tuple[Test, Test]:
@@ -115,30 +133,54 @@ def favourite(cells: Cells) -> Test:
         lambda i: f"{cells.seen[i]:.10g} came up",
         faults=("Avoided value", "Favourite value"),
         comparisons=1 / cells.mass,  # Bonferroni weights that add up to 1 over countless values
-    )
+    ).sized_by(lambda: favourite_views(cells.ids, cells.mass))
 
 
-def last_digit(rounding: Rounding, values: Array) -> Test:
-    """Test of the last digit that is not 0, in the first 20,000 draws that have fine enough steps.
+def last_digit(rounding: Rounding, values: Array) -> Iterator[Test]:
+    """Tests of the last digit that is not 0, in the first 20,000 draws that have fine enough steps.
 
     Null: given its other digits, a draw ends in each with the target's chance. The counts then
-    vary no more than binomials at the mean chance (Hoeffding, 1956).
+    vary no more than binomials at the mean chance (Hoeffding, 1956). Draws that are rounded to a
+    step such as 0.25 are counted in those steps.
     """
     units = rounding.units(values[:_MOST_DIGITS])
-    zeros = trailing_zeros(units)
-    fine = (zeros < rounding.finest - rounding.coarsest) & (np.abs(units) > 10.0 ** (zeros + 1))
-    step = np.sign(units[fine]) * 10.0 ** zeros[fine]
+    common, counted = rounding.common_step(units), ""
+    if common is None:
+        zeros = trailing_zeros(units)
+        is_fine, step = zeros < rounding.finest - rounding.coarsest, 10.0**zeros
+    else:
+        is_fine = (units % common == 0) & (units % (10 * common) != 0)
+        step = np.full(len(units), float(common))
+        counted = f", counting in steps of {common / 10.0**rounding.finest:g},"
+    fine = is_fine & (np.abs(units) > 10 * step)
+    step = np.sign(units[fine]) * step[fine]
     stems, digits = np.divmod(units[fine] / step, 10)
     edges = (10 * stems[:, None] + np.arange(10) + 0.5) * step[:, None] / 10.0**rounding.finest
     mass = np.maximum(np.abs(np.diff(rounding.cdf(edges))), LEAST_MASS)
-    return share_test(
+    chances = mass / mass.sum(axis=1, keepdims=True)
+    yield share_test(
         "last_digit",
         (digits[:, None] == np.arange(1, 10)).sum(axis=0),
         len(digits),
-        (mass / mass.sum(axis=1, keepdims=True)).sum(axis=0) / max(len(digits), 1),
-        lambda i: f"the last digit was {i + 1}",
+        chances.sum(axis=0) / max(len(digits), 1),
+        lambda i: f"the last digit{counted} was {i + 1}",
         unit="numbers",
         faults=("Avoided last digit", "Favourite last digit"),
+        family="last_digit",
+    )
+    if common is not None:
+        return
+    before = stems[:, None] // 10 ** np.arange(_DIGITS_BEFORE) % 10
+    is_repeat = (before[:, :, None] == np.arange(1, 10)).any(axis=1)  # for each possible ending
+    yield share_test(
+        "digit_twice",
+        (before == digits[:, None]).any(axis=1).sum(),
+        len(digits),
+        (chances * is_repeat).sum() / max(len(digits), 1),
+        f"the last digit repeated one of the {_DIGITS_BEFORE} before it",
+        unit="numbers",
+        faults=("Repeated digits avoided", "Repeated digits favoured"),
+        family="last_digit",
     )
 
 
@@ -154,7 +196,7 @@ def truncation(rounding: Rounding, values: Array) -> Test:
     gain = float(cells.counts @ np.log(cut.mass / cells.mass))
     others = (kolmogorov_smirnov(cut.levels)[0], favourite(cut)) if gain > 0 else ()
     fits = min((test.pvalue or 0 for test in others), default=0) > 0.001
-    effects = [Amount("cut", "", 10.0**-cut.decimals)]
+    effects = [Amount("cut", "", cut.step)]
     return Test(
         "truncation", gain, math.exp(-gain) if fits else 1.0, fault="Truncation", effects=effects
     )

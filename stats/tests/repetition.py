@@ -3,14 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fairdraw.stats.data.evidence import Amount, Test
+from fairdraw.stats.data.view import View
 from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.arrays import Array, value_ids
 from fairdraw.stats.numerics.hypergeometric import fisher
 from fairdraw.stats.tests.counting import total_test
+from fairdraw.stats.views.values import favoured_values
 
 _STANDS_OUT = 3
+_CLEAR = 0.001  # a p-value
+_LEEWAY = 1.02  # on the chance of a match, so that one missing value in a hundred is a small fault
 MOST_COMPARED = 2000  # the exact null takes time quadratic in this
 
 
@@ -31,7 +36,7 @@ def recurrence(
     ids = value_ids(values[:MOST_COMPARED])
     if len(ids) < 2:
         return Test(name, reason=f"it needs two {noun}")
-    return total_test(
+    test = total_test(
         name,
         len(ids) - len(np.unique(ids)),
         tails.repeats_pmf(len(ids), chance),
@@ -41,6 +46,35 @@ def recurrence(
         bound=bound,
         least=fewer is not None,
     )
+    if bound or test.dependence:
+        return test
+    return test.sized_by(lambda: favourite_views(value_ids(values), chance))
+
+
+def favourite_views(ids: Array, chances: ArrayLike) -> list[View]:
+    """The view that sizes a few favourite values by their share, or none if there may be more.
+
+    A source with only 50,000 passwords seldom repeats one, yet is wholly off its target. So the
+    draws must recur no more than chance has them once these are set aside: the commonest value,
+    the clear favourites, and copies of the draw just before.
+
+    Args:
+        chances: The target's chance of each id, or of any one.
+    """
+    counts = np.bincount(ids)
+    of_id = np.broadcast_to(chances, counts.shape)
+    is_favourite = (counts >= _STANDS_OUT) & (
+        tails.at_least(counts, len(ids), of_id) <= _CLEAR * of_id
+    )
+    is_favourite[counts.argmax()] = True
+    rest = ids[~is_favourite[ids] & (ids != np.roll(ids, 1))]
+    if len(rest):
+        left = max(1 - of_id[is_favourite].sum(), of_id[rest].max())
+        chance = min(1.0, _LEEWAY * float(of_id[rest].mean() / left))
+        pvalue = recurrence("rest", rest, chance, "values", bound=True).pvalue
+        if pvalue is not None and pvalue < _CLEAR:
+            return []
+    return [favoured_values(ids, chances)]
 
 
 def duplicate_records(rows: Array) -> Test:

@@ -1,8 +1,9 @@
 """The precision that each real number was written in, which is not itself a bias.
 
-A source may round each draw to any number of decimals or of significant figures. A value alone
-can't tell which: 0.7 may be 0.7000. So the share of each format is fitted, and each draw takes one
-from its posterior. A point within that format's rounding cell then follows the target.
+A source may round each draw to any number of decimals or of significant figures, or all of them to
+a step such as 0.25 or 500. A value alone can't tell which: 0.7 may be 0.7000. So the share of each
+format is fitted, and each draw takes one from its posterior. A point within that format's rounding
+cell then follows the target.
 """
 
 import math
@@ -22,6 +23,11 @@ LEAST_MASS = 1e-15  # a difference of cdfs says nothing below this
 _DIGITS = 12  # of a float's 16; the rest are needed to place the edges of a rounding cell
 _FIGURES = 6  # how many formats of significant figures are tried
 _MOST_ROUNDS = 200
+_MULTIPLES = (50, 25, 20)  # times a power of ten, the steps that a source may round to
+_LEAST_ON_STEP = 0.9  # of the draws, before a step that is no power of ten counts
+_LEAST_FINER = 0.25  # of the draws must need that step, and not lie on a wider power of ten
+_WIDEST = 0.49  # such a step, as a share of the interquartile range
+_STEP_DRAWS = 1000  # the first ones, from which such a step is found
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +36,20 @@ class Cells:
 
     Attributes:
         seen: The distinct values, rising, with their `counts` and each one's chance, `mass`.
+        ids: For each draw, the place of its value in `seen`.
         below: For each draw, the target's cdf at the start of its cell; `above` is at the end.
-        decimals: The fewest that a quarter of the draws stop at.
+        step: The widest that a quarter of the draws are rounded to.
+        decimals: How many it takes to write that step.
         rounded: Whether that is the source's doing, and not the limit of our arithmetic.
     """
 
     seen: Array
     counts: Array
     mass: Array
+    ids: Array
     below: Array
     above: Array
+    step: float = 1.0
     decimals: int = 0
     rounded: bool = False
 
@@ -52,26 +62,36 @@ class Cells:
     def measure(self) -> Measure:
         if not self.rounded:
             return Measure("decimals", None)
-        return Measure("decimals", self.decimals, Finding.ROUNDED(step=10.0**-self.decimals))
+        return Measure("decimals", self.decimals, Finding.ROUNDED(step=self.step))
 
 
 @dataclass(frozen=True)
 class Rounding:
-    """The formats that count as rounding for one target, whose usual draw is of about `size`."""
+    """The formats that count as rounding for one target, whose usual draw is of about `size`.
+
+    Attributes:
+        coarsest: The fewest decimals, and `finest` the most.
+        widest: The widest step that is no power of ten.
+    """
 
     cdf: Callable[[Array], Array]
     coarsest: int
     finest: int
     size: float
+    widest: float
 
     @classmethod
     def of(cls, cdf: Callable[[Array], Array], quantiles: Array) -> Self:
-        """A step may be as wide as the interquartile range, or 0.1 if the target spans two such."""
+        """A step may be as wide as the interquartile range, or 0.1 if the target spans two such.
+
+        One that is no power of ten must be under half of that range, so that a source which only
+        gives 0, 25, 50, 75 and 100 is not taken to be rounding.
+        """
         low, high = np.quantile(quantiles, [0.25, 0.75])
         coarsest = decimals_to_show(max(high - low, min(0.1, np.ptp(quantiles) / 2)))
         size = max(abs(low), abs(high), 1e-12)
         finest = min(coarsest + 8, _DIGITS - math.ceil(math.log10(size)))
-        return cls(cdf, min(coarsest, finest), finest, size)
+        return cls(cdf, min(coarsest, finest), finest, size, _WIDEST * (high - low))
 
     def cells(self, values: Array, *, truncated: bool = False) -> Cells:
         """The draws' cells, or those they would have if their digits were cut off."""
@@ -80,6 +100,20 @@ class Rounding:
     def units(self, values: Array) -> Array:
         """Values as multiples of the finest step."""
         return np.asarray(np.rint(values * 10.0**self.finest))
+
+    def common_step(self, units: Array) -> int | None:
+        """The widest step that nearly all the values are on, in units; None for a power of ten."""
+        opening = units[:_STEP_DRAWS]
+        for zeros in reversed(range(self.finest - self.coarsest + 1)):
+            finer = opening[opening % (100 * 10**zeros) != 0]  # than the next power of ten
+            if len(finer) < _LEAST_FINER * len(opening):
+                return None
+            for multiple in _MULTIPLES:
+                step = multiple * 10**zeros
+                is_allowed = step <= self.widest * 10.0**self.finest
+                if is_allowed and np.mean(finer % step == 0) >= _LEAST_ON_STEP:
+                    return int(step)
+        return None
 
     def places(self, units: Array) -> Array:
         """How many zeros each format (rows) leaves at the end of each value, given in units."""
@@ -97,23 +131,30 @@ def _cells(rounding: Rounding, data: bytes, truncated: bool) -> Cells:
     size, scale = np.abs(seen), 10.0**rounding.finest
     places = rounding.places(size)
     formats, at = np.nonzero(places <= trailing_zeros(size))  # all that could have written a value
-    step, sign = 10.0 ** places[formats, at], np.where(seen[at] < 0, -1, 1)
+    step, step_under = 10.0 ** places[formats, at], 10.0 ** rounding.places(size - 1)[formats, at]
+    format_count, common = len(places), rounding.common_step(units)
+    if common is not None:  # that is one more format
+        on_step = np.flatnonzero(size % common == 0)
+        formats, at = np.append(formats, [format_count] * len(on_step)), np.append(at, on_step)
+        step, step_under = (np.append(each, [common] * len(on_step)) for each in (step, step_under))
+        format_count += 1
+    sign = np.where(seen[at] < 0, -1, 1)
     if truncated:
         inward, outward = np.where(size[at] == 0, step, 0), step
     else:  # significant figures are finer just under a power of ten
-        inward, outward = 10.0 ** rounding.places(size - 1)[formats, at] / 2, step / 2
+        inward, outward = step_under / 2, step / 2
     ends = np.sort([seen[at] - sign * inward, seen[at] + sign * outward], axis=0)
     below, above = rounding.cdf(ends / scale)
     mass = np.maximum(above - below, LEAST_MASS)
 
-    shares = np.full(len(places), 1 / len(places))
+    shares = np.full(format_count, 1 / format_count)
     for _ in range(_MOST_ROUNDS):  # expectation-maximisation
         joint = shares[formats] * mass
         chance = np.bincount(at, joint)
         posterior = joint / chance[at]
         before, shares = (
             shares,
-            np.bincount(formats, posterior * counts[at], len(places)) / len(ids),
+            np.bincount(formats, posterior * counts[at], format_count) / len(ids),
         )
         if np.abs(shares - before).max() < 0.01 / math.sqrt(len(ids)):
             break
@@ -121,10 +162,20 @@ def _cells(rounding: Rounding, data: bytes, truncated: bool) -> Cells:
     order = np.argsort(at, kind="stable")
     picks = ids + seeded("formats").uniform(1e-6, 1 - 1e-6, len(ids))
     taken = order[np.searchsorted(np.cumsum(posterior[order]), picks)]
-    zeros = int(np.quantile(places[formats[taken], at[taken]], 0.75, method="higher"))
+    usual = float(np.quantile(step[taken], 0.75, method="higher"))
+    zeros = int(trailing_zeros(np.array(usual)))
     decimals = max(rounding.finest - zeros, rounding.coarsest)
-    values = seen / scale + 0.0  # never -0
-    return Cells(values, counts, chance, below[taken], above[taken], decimals, zeros > 1)
+    return Cells(
+        seen / scale + 0.0,  # never -0
+        counts,
+        chance,
+        ids,
+        below[taken],
+        above[taken],
+        step=usual / scale if usual == common else 10.0**-decimals,
+        decimals=decimals,
+        rounded=usual > 10,
+    )
 
 
 def trailing_zeros(units: Array) -> Array:

@@ -12,6 +12,7 @@ from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.views.dependence import MOST_CLASSES
 
 _FINE_RANGES = 50
+_STRETCHES = 50
 _LEAST_IN_RANGE = 10  # draws of two samples together
 
 
@@ -36,6 +37,26 @@ def seen_before(is_repeat: Array, chance: Array, chance_of_each: ArrayLike) -> V
     if_fair = 1 - (1 - np.asarray(chance_of_each)) ** np.arange(len(chance))
     chances_if_fair = np.column_stack([if_fair, 1 - if_fair])
     return View("seen_before", "repeated and new values", classes, chances_if_fair=chances_if_fair)
+
+
+def favoured_values(ids: Array, chances: ArrayLike) -> View:
+    """Whether each draw's value had come up more than its share, in earlier stretches of the run.
+
+    This has only two classes, however many values there are, and so gives a narrow bound.
+
+    Args:
+        ids: A small number for each draw, which equal draws share.
+        chances: The target's chance of each id, or of any one.
+    """
+    counts = np.zeros(ids.max() + 1)
+    of_id = np.broadcast_to(chances, counts.shape)
+    hits, chance = np.zeros(len(ids), dtype=bool), np.zeros(len(ids))
+    for stretch in np.array_split(np.arange(len(ids)), _STRETCHES):
+        is_favoured = counts > counts.sum() * of_id
+        hits[stretch], chance[stretch] = is_favoured[ids[stretch]], of_id[is_favoured].sum()
+        counts += np.bincount(ids[stretch], minlength=len(counts))
+    classes = Categories.of_event(hits, np.minimum(chance, 1), "a favoured value", "another")
+    return View("favoured", "the values that earlier draws favoured", classes)
 
 
 def pooled_ranges(numbers: Array, write: Callable[[Any], str]) -> View:
