@@ -1,6 +1,6 @@
 """Whole numbers in a range."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from numbers import Integral
@@ -31,11 +31,12 @@ from fairdraw.stats.learners.compression import (
 from fairdraw.stats.numerics.arrays import Array, distinct_counts, value_ids
 from fairdraw.stats.numerics.bits import uniform_bits
 from fairdraw.stats.spaces.base import MOST_OUTCOMES, TENTHS, TargetedSpace
+from fairdraw.stats.spaces.digits import DIGITS, Digits
 from fairdraw.stats.tests import evenness, frequency, order, within_reply
 from fairdraw.stats.tests.counting import share_test
-from fairdraw.stats.tests.repetition import recurrence
+from fairdraw.stats.tests.repetition import favourite_views, recurrence
 from fairdraw.stats.views.dependence import DependenceViews
-from fairdraw.stats.views.values import fine_ranges, last_digit, pooled_ranges
+from fairdraw.stats.views.values import favoured_values, fine_ranges, last_digit, pooled_ranges
 
 _MOST_CLASSES = 256
 _MOST_LISTED = 1024
@@ -148,12 +149,18 @@ class Integers(TargetedSpace):
 
     def finer_views(self, stream: Stream) -> list[View]:
         if self._is_wide:
-            return [fine_ranges(self.categories(stream.values))]
+            return [
+                fine_ranges(self.categories(stream.values)),
+                *self._digits(stream.values).views(),
+            ]
         return [last_digit(self.last_digits(stream.values))] if self.size > 10 else []
 
     @property
     def equally_likely(self) -> int:
         return self.size
+
+    def _digits(self, values: Array) -> Digits:
+        return Digits(self.low, self.high, values + self.low)
 
     def last_digits(self, values: Array) -> Categories:
         def ending(digit: int, low: int, high: int) -> int:
@@ -201,10 +208,12 @@ class Integers(TargetedSpace):
             yield frequency.binomial(tenths, "range_part", "range").sized_by(share_views)
             yield frequency.chi_square(tenths, "range", "range").sized_by(share_views)
             of_digits = (
-                frequency.binomial(digits, "last_digit", "digits"),
-                frequency.chi_square(digits, "last_digits", "digits"),
+                frequency.binomial(digits, "last_digit", DIGITS),
+                frequency.chi_square(digits, "last_digits", DIGITS),
             )
             yield from sized_by(lambda: [last_digit(digits)], of_digits)
+        if self._is_wide:
+            yield from self._digits(values).tests()
         yield order.repeats(stream, ids, np.array([chance])).sized_by(order_views.of_repeats)
         yield self._steps(stream)
         correlation = order.serial_correlation(stream, (values / self.size).astype(float))
@@ -219,7 +228,7 @@ class Integers(TargetedSpace):
             yield self._sized_if_favourites(repeats, share_views)
 
     def _sized_if_favourites(self, test: Test, share_views: MakeViews) -> Test:
-        """Too many repeats are a fault of the shares, whose size shows only in a narrow range."""
+        """In a narrow range, too many repeats are a fault that the shares show the size of."""
         return test if test.dependence or self._is_wide else test.sized_by(share_views)
 
     def _examine_values(self, values: Array, share_views: MakeViews) -> Iterator[Evidence]:
@@ -229,6 +238,15 @@ class Integers(TargetedSpace):
         nearby = range(self.low, min(self.high, self.low + len(seen) + 5) + 1)
         missing = [value for value in nearby if value not in taken][:5]
         tested, hits = seen + missing[:1], np.append(counts, [0] * len(missing[:1]))
+
+        def value_views() -> Iterable[View]:
+            """Ranges would hide a fault of single values."""
+            return favourite_views(value_ids(values), chance) if self._is_wide else share_views()
+
+        def pearson_views() -> Iterable[View]:
+            favoured = [favoured_values(value_ids(values), chance)] if self._is_wide else []
+            return [*share_views(), *favoured]
+
         yield share_test(
             "binomial",
             hits.astype(np.int64),
@@ -238,7 +256,7 @@ class Integers(TargetedSpace):
             faults=("Avoided value", "Favourite value"),
             comparisons=float(self.size),
             family="frequency",
-        ).sized_by(share_views)
+        ).sized_by(value_views)
         top = np.argsort(-counts, kind="stable")[:5]
         favourites = {str(seen[i]): int(counts[i]) for i in top}
         shares = [Share("favourite", value, n, total, chance) for value, n in favourites.items()]
@@ -246,7 +264,7 @@ class Integers(TargetedSpace):
         expected = total * chance * np.append(np.ones(len(seen)), float(self.size - len(seen)))
         freedom = float(self.size - 1)
         pearson = frequency.pearson("chi_square", np.append(counts, 0), expected, freedom, shares)
-        yield pearson.sized_by(share_views)
+        yield pearson.sized_by(pearson_views)
         test = recurrence("distinct", values, chance, "values", fewer="Values spread too evenly")
         if missing and total >= self.size:
             absent = Amount("missing", str(missing[0]), self.size - len(seen), trials=self.size)
@@ -255,6 +273,7 @@ class Integers(TargetedSpace):
         yield Measure("favourites", favourites)
         yield Measure("missing", {"count": self.size - len(seen), "first": missing})
         yield from frequency.entropies(counts)
+        yield frequency.fair_entropy(total, np.array([chance]), outcomes_each=self.size)
 
     @needs_order
     def _steps(self, stream: Stream) -> Test:

@@ -1,7 +1,7 @@
 """A choice among named options."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from fairdraw.stats.data.view import OUTCOMES
 from fairdraw.stats.learners.compression import Code, categorical_code, step_learner
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.spaces.base import TargetedSpace
+from fairdraw.stats.spaces.cards import CARDS, card_traits
 from fairdraw.stats.tests import evenness, frequency, order, within_reply
 from fairdraw.stats.tests.recency import examine_recency
 from fairdraw.stats.views.dependence import DependenceViews
@@ -82,6 +83,10 @@ class Options(Odds, TargetedSpace):
         of_shares = frequency.examine_frequency(options, "option")
         yield from sized_by(lambda: [self.outcomes(stream.values)], of_shares)
         yield from examine_sequence(stream, options)
+        for trait in card_traits(tuple(self.options)):
+            classes = trait.classes(stream.values, self.probabilities)
+            for test in order.examine_part_order(stream, classes, f"the {trait.name}"):
+                yield replace(test, name=f"{trait.name}.{test.name}", family=CARDS)
         if options.size == 2:
             yield from examine_recency(stream, options)
         if stream.many_per_reply and options.size <= 16:

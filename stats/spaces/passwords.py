@@ -2,27 +2,31 @@
 
 import math
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from fairdraw.stats.data.evidence import Amount, Evidence, Test, needs_order
+from fairdraw.stats.data.evidence import Amount, Evidence, Grid, Test, needs_order
 from fairdraw.stats.data.odds import listed
 from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.data.view import View
 from fairdraw.stats.learners.compression import Code, code_lengths, part_learner, uniform_code
 from fairdraw.stats.numerics import tails
-from fairdraw.stats.numerics.arrays import Array, cross_count, repeats_per_row, value_ids
+from fairdraw.stats.numerics.arrays import Array, repeats_per_row, value_ids
 from fairdraw.stats.numerics.bits import uniform_bits
 from fairdraw.stats.spaces.base import TargetedSpace, positions
 from fairdraw.stats.tests import frequency, order
-from fairdraw.stats.tests.counting import share_grid, share_test, total_test
+from fairdraw.stats.tests.counting import share_grid, share_test
+from fairdraw.stats.tests.parts import PartCount, Places, equal_neighbours
 from fairdraw.stats.tests.repetition import recurrence
 
 ALPHABET = string.ascii_letters + string.digits + "!@#$%^&*"
+_STILL_SHOWN = 0.001  # a p-value
 _RANGES = {
     "lowercase letters a-z": string.ascii_lowercase,
     "uppercase letters A-Z": string.ascii_uppercase,
@@ -46,6 +50,7 @@ class Passwords(TargetedSpace):
     kind = "passwords"
     draws_are_secret = True
     noun: ClassVar[str] = "password"
+    part: ClassVar[str] = "character"
 
     def __post_init__(self) -> None:
         alphabet = "".join(dict.fromkeys(self.alphabet))
@@ -83,7 +88,11 @@ class Passwords(TargetedSpace):
         """Where a character stands in a draw as it is written, counting from 1."""
         return index + 1
 
-    def _characters(self, codes: Array) -> Categories:
+    @property
+    def place_names(self) -> Sequence[str]:
+        return [f"character {self.place(index)}" for index in range(self.length)]
+
+    def characters(self, codes: Array) -> Categories:
         size = len(self.alphabet)
         return Categories(codes, np.full(size, 1 / size), [f"'{c}'" for c in self.alphabet])
 
@@ -97,11 +106,31 @@ class Passwords(TargetedSpace):
         return "the first character"
 
     def categories(self, values: Array) -> Categories:
-        return self._characters(values[:, 0])
+        return self.characters(values[:, 0])
 
     @property
     def equally_likely(self) -> int:
         return int(len(self.alphabet) ** self.length)
+
+    def finer_views(self, stream: Stream) -> list[View]:
+        views, classes = self.character_views(stream.values), self._classes(stream.values)
+        if classes.size > 1:
+            views += [self._class_places(classes).view(), self._alternation(classes).view()]
+        return views
+
+    def character_views(self, values: Array) -> list[View]:
+        """The views that suit any string of equally likely characters, digits included."""
+        return [self._places(values).view(), *(count.view() for count in self._repeats(values))]
+
+    def character_tests(self, values: Array) -> Iterator[Test]:
+        """The tests of places and repeats, which suit any such string.
+
+        A bias may be in every place, so no one place's view sizes it.
+        """
+        yield self._places(values).test(f"{self.noun}s", "position")
+        repeats = self._repeats(values)
+        for count in repeats:
+            yield count.test("repeats_within").sized_by(lambda: [each.view() for each in repeats])
 
     def code(self, stream: Stream) -> Code:
         values, size = stream.values, len(self.alphabet)
@@ -126,20 +155,15 @@ class Passwords(TargetedSpace):
 
     def examine(self, stream: Stream) -> Iterator[Evidence]:
         values, size = stream.values, len(self.alphabet)
-        characters, classes = self._characters(values.ravel()), self._classes(values)
+        characters, classes = self.characters(values.ravel()), self._classes(values)
         noun = self.noun
         yield from frequency.examine_frequency(characters, "character", "characters")
-        yield from self._by_place("position", self._characters(values))
-        yield recurrence("repeated_draws", values, float(size) ** -self.length, f"{noun}s")
-        yield self._substrings(values)
-        yield total_test(
-            "repeats_within",
-            int(repeats_per_row(values).sum()),
-            tails.repeats_pmf(self.length, 1 / size),
-            len(values),
-            f"characters in {len(values):,} {noun}s repeated an earlier one in their {noun}",
-            faults=(f"Repeats avoided within a {noun}", f"Too many repeats within a {noun}"),
-        )
+        yield from self.character_tests(values)
+        if size <= len(_CLASSES):
+            yield self._grid(self._places(values))
+        repeated = recurrence("repeated_draws", values, float(size) ** -self.length, f"{noun}s")
+        yield repeated
+        yield self._substrings(values).sized_by(partial(self._substring_views, values, repeated))
         at = stream.after(1)
         yield needs_order(share_test)(
             "carried_over",
@@ -155,28 +179,51 @@ class Passwords(TargetedSpace):
         if classes.size > 1:
             pooled = Categories(classes.codes.ravel(), classes.probabilities, classes.labels)
             yield frequency.binomial(pooled, "classes", "classes", "characters")
-            yield from self._by_place("class_position", classes)
-            yield self._alternation(classes)
+            places = self._class_places(classes)
+            yield places.test(f"{noun}s", "position")
+            yield self._grid(places)
+            yield self._alternation(classes).test()
 
-    def _by_place(self, name: str, kinds: Categories) -> Iterator[Evidence]:
-        """Exact test of each character, or class, in each place. Null: it is as likely anywhere."""
-        count, labels = len(kinds.codes), list(kinds.labels)
-        table = cross_count(np.arange(self.length), kinds.codes, (self.length, kinds.size))
-        yield share_test(
-            name,
-            table,
-            count,
-            kinds.probabilities,
-            lambda i: f"character {self.place(i // kinds.size)} was {labels[i % kinds.size]}",
-            unit=f"{self.noun}s",
-            faults="Position bias",
-            allowed=(table.sum(axis=0) / table.sum(),),
-            family="position",
+    def _places(self, values: Array) -> Places:
+        return Places("position", self.characters(values), self.place_names)
+
+    def _class_places(self, classes: Categories) -> Places:
+        return Places("class_position", classes, self.place_names)
+
+    def _grid(self, places: Places) -> Grid:
+        kinds, numbers = places.kinds, [str(self.place(i)) for i in range(self.length)]
+        axes = ("character", list(kinds.labels)), ("place", numbers)
+        target = kinds.probabilities[:, None]
+        return share_grid("Class by place", *axes, places.table.T, len(kinds.codes), target)
+
+    def _repeats(self, values: Array) -> list[PartCount]:
+        """The characters that equal any earlier one, and those that equal the one just before."""
+        chance, noun, parts = 1 / len(self.alphabet), self.noun, f"{self.part}s"
+        of_all = f"{parts} in {len(values):,} {noun}s"
+        anywhere = PartCount(
+            "repeats_within",
+            repeats_per_row(values),
+            tails.repeats_pmf(self.length, chance),
+            f"repeated {parts} in a {noun}",
+            f"{of_all} repeated an earlier one in their {noun}",
+            (f"Repeats avoided within a {noun}", f"Too many repeats within a {noun}"),
         )
-        if kinds.size <= len(_CLASSES):
-            places = [str(self.place(i)) for i in range(self.length)]
-            axes = ("character", labels), ("place", places)
-            yield share_grid("Class by place", *axes, table.T, count, kinds.probabilities[:, None])
+        doubled = PartCount(
+            "doubles",
+            equal_neighbours(values),
+            tails.binomial_pmf(self.length - 1, chance),
+            f"doubled {parts} in a {noun}",
+            f"{of_all} equalled the one just before",
+            (f"Doubled {parts} avoided", f"Too many doubled {parts}"),
+        )
+        return [anywhere, doubled]
+
+    def _substring_views(self, values: Array, repeated: Test) -> Iterable[View]:
+        """If a substring recurs only because a whole password does, that fault's views size it."""
+        among_different = self._substrings(np.unique(values, axis=0))
+        if repeated.views is None or (among_different.pvalue or 0) < _STILL_SHOWN:
+            return []
+        return repeated.views()
 
     def _substrings(self, values: Array) -> Test:
         """Exact bound for the commonest substring, corrected for all that could have been.
@@ -198,19 +245,19 @@ class Passwords(TargetedSpace):
         test = Test("repeated_substrings", most, pvalue, fault="Repeated substring")
         return replace(test, effects=[Amount("holders", text, most, trials=count)])
 
-    def _alternation(self, classes: Categories) -> Test:
-        """Exact test of how often neighbours differ in class. Null: independent characters."""
+    def _alternation(self, classes: Categories) -> PartCount:
+        """How often neighbours differ in class."""
         target = classes.probabilities[:, None]
         mass = target * (np.arange(self.length) == 0)  # by last class and changes so far
         for _ in range(self.length - 1):
             mass = target * (mass + np.roll(mass.sum(axis=0) - mass, 1, axis=1))
-        return total_test(
+        return PartCount(
             "class_alternation",
-            int((np.diff(classes.codes, axis=1) != 0).sum()),
+            self.length - 1 - equal_neighbours(classes.codes),
             mass.sum(axis=0),
-            len(classes.codes),
+            "changes of class",
             "neighbouring characters differed in class (lowercase, uppercase, digit, symbol)",
-            faults=("Classes cluster", "Classes alternate"),
+            ("Classes cluster", "Classes alternate"),
         )
 
     def bits(self, values: Array) -> Array:

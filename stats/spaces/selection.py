@@ -16,9 +16,11 @@ from fairdraw.stats.learners.compression import Code, code_lengths, part_learner
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.numerics.bits import uniform_bits
 from fairdraw.stats.spaces.base import TargetedSpace, named, positions
+from fairdraw.stats.spaces.cards import CARDS, card_traits
 from fairdraw.stats.spaces.shuffle import MARKS
 from fairdraw.stats.tests import frequency, order
 from fairdraw.stats.tests.counting import share_series, share_test, total_test
+from fairdraw.stats.tests.parts import PartCount
 from fairdraw.stats.tests.repetition import recurrence
 from fairdraw.stats.tests.subsets import examine_pairs, overlap_pmf, subset_ranks
 
@@ -84,6 +86,13 @@ class Selection(TargetedSpace):
     def extra_views(self, stream: Stream) -> list[View]:
         return [self._items_view(stream.values), *super().extra_views(stream)]
 
+    def finer_views(self, stream: Stream) -> list[View]:
+        return [count.view() for count in self._card_repeats(stream.values)]
+
+    def _card_repeats(self, values: Array) -> list[PartCount]:
+        traits = card_traits(tuple(self.items)) if self.k > 1 else ()
+        return [trait.repeats(values) for trait in traits]
+
     def _items_view(self, values: Array) -> View:
         chances = np.array([len(self.items) - self.k, self.k]) / len(self.items)
         picked = Categories(self._picked(values), chances, ("left out", "picked"))
@@ -146,6 +155,8 @@ class Selection(TargetedSpace):
                 "picked pairs were neighbours in the list",
                 faults=("Neighbours avoided", "Neighbours favoured"),
             )
+        for repeats in self._card_repeats(values):
+            yield repeats.test(CARDS)
         at = stream.after(1)
         yield needs_order(total_test)(
             "carried_over",

@@ -17,6 +17,7 @@ from fairdraw.stats.learners.compression import Code, part_learner, uniform_code
 from fairdraw.stats.numerics.arrays import Array, cross_count
 from fairdraw.stats.numerics.bits import uniform_bits
 from fairdraw.stats.spaces.base import TargetedSpace, named, positions
+from fairdraw.stats.spaces.cards import CARDS, card_traits
 from fairdraw.stats.tests import frequency, order
 from fairdraw.stats.tests.counting import share_grid, share_test, total_test
 from fairdraw.stats.tests.distance_entropy import examine_distance_entropy
@@ -119,6 +120,12 @@ class Shuffle(TargetedSpace):
             *super().extra_views(stream),
         ]
 
+    def finer_views(self, stream: Stream) -> list[View]:
+        views = []
+        for trait in card_traits(tuple(self.items)):
+            views += [trait.places(stream.values).view(), trait.neighbours(stream.values).view()]
+        return views
+
     def code(self, stream: Stream) -> Code:
         n, ranks = len(self.items), self._ranks(stream.values)
         place, bits = np.arange(n), np.log2(n - np.arange(n))
@@ -152,6 +159,9 @@ class Shuffle(TargetedSpace):
             f"items still followed their old neighbour over {count:,} shuffles",
             faults=("Neighbours split too often", "Neighbours kept"),
         )
+        for trait in card_traits(tuple(self.items)):
+            yield trait.neighbours(values).test(CARDS)
+            yield trait.places(values).test("shuffles", CARDS)
         at = stream.after(1)
         yield needs_order(total_test)(
             "carried_over",

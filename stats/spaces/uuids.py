@@ -11,6 +11,7 @@ import numpy as np
 from fairdraw.stats.data.evidence import Evidence
 from fairdraw.stats.data.reading import Draw
 from fairdraw.stats.data.stream import Categories, Stream
+from fairdraw.stats.data.view import View
 from fairdraw.stats.learners.compression import Code
 from fairdraw.stats.numerics.arrays import Array
 from fairdraw.stats.spaces.base import TargetedSpace, positions
@@ -77,6 +78,9 @@ class Uuids(TargetedSpace):
     @property
     def equally_likely(self) -> int:
         return 2**122
+
+    def finer_views(self, stream: Stream) -> list[View]:
+        return _DIGITS.finer_views(_free(stream))
 
     def code(self, stream: Stream) -> Code:
         return _DIGITS.code(_free(stream))

@@ -1,0 +1,156 @@
+"""The digits of integers from a wide range, which are audited as a password's characters are."""
+
+import math
+import string
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fairdraw.stats.data.evidence import Test
+from fairdraw.stats.data.stream import Categories
+from fairdraw.stats.data.view import View
+from fairdraw.stats.numerics.arrays import Array
+from fairdraw.stats.spaces.passwords import Passwords
+from fairdraw.stats.tests import frequency
+from fairdraw.stats.tests.parts import PartCount
+
+DIGITS = "digits"  # the family of the tests of digits
+_MOST_FREE = 18  # digits, which 64 bits hold
+_LEAST_COVERED = 0.75  # of the range, by the numbers whose free digits are tested
+
+
+class _FreeDigits(Passwords):
+    noun = "number"
+    part = "digit"
+
+    @property
+    def place_names(self) -> Sequence[str]:
+        return [f"digit {self.length - index} from the end" for index in range(self.length)]
+
+
+@dataclass(frozen=True, eq=False)
+class Digits:
+    """The digits of some `numbers` that were drawn from `low` to `high`.
+
+    A range's leading digits are not equally likely. But within a whole block, such as 300 to 399,
+    the last ones are free: independent and uniform. Those are tested, in the numbers that lie in
+    such a block. Signs are ignored.
+    """
+
+    low: int
+    high: int
+    numbers: Array
+
+    def tests(self) -> Iterator[Test]:
+        if self._twice is not None:
+            yield self._twice.test(DIGITS)
+        if self._free is None or not self._in_block.any():
+            return
+        rows = self._rows[self._in_block]
+        pooled = frequency.binomial(self._free.characters(rows.ravel()), unit="digits")
+        for test in (pooled, *self._free.character_tests(rows)):
+            yield replace(
+                test, name=f"{DIGITS}.{test.name}", family=DIGITS, views=self._worst_views
+            )
+
+    def views(self) -> list[View]:
+        twice = [] if self._twice is None else [self._twice.view()]
+        return [*twice, *self._free_views()]
+
+    def _worst_views(self) -> list[View]:
+        return [view.worst_part() for view in self._free_views()]
+
+    def _free_views(self) -> Iterator[View]:
+        """The views of the free digits, with one more class for the numbers that have none."""
+        if self._free is None:
+            return
+        covered = self._covered(self._free.length)
+        for view in self._free.character_views(self._rows):
+            classes = view.classes
+            if covered < 1:
+                classes = Categories(
+                    np.where(self._in_block, classes.codes.T, classes.size).T,
+                    np.append(classes.probabilities * covered, 1 - covered),
+                    [*classes.labels, "not looked at"],
+                )
+            yield replace(view, name=f"{DIGITS}.{view.name}", classes=classes)
+
+    @property
+    def _magnitudes(self) -> list[range]:
+        """The numbers from 0 up, and the negative ones without their sign."""
+        both = range(max(self.low, 0), self.high + 1), range(max(-self.high, 1), 1 - self.low)
+        return [side for side in both if side]
+
+    def _covered(self, width: int) -> float:
+        """The share of the range in whole blocks. The first has no leading digit, so is not one."""
+        block, blocks = 10**width, 0
+        for side in self._magnitudes:
+            first = max(1, (side.start + block - 1) // block)
+            blocks += max(0, side.stop // block - first)
+        return blocks * block / (self.high - self.low + 1)
+
+    @cached_property
+    def _free(self) -> _FreeDigits | None:
+        """The space of as many last digits as are free in most of the range, if two or more are."""
+        for width in range(_MOST_FREE, 1, -1):
+            if self._covered(width) >= _LEAST_COVERED:
+                return _FreeDigits(width, string.digits)
+        return None
+
+    @cached_property
+    def _in_block(self) -> Array:
+        assert self._free is not None
+        block = 10**self._free.length
+        first = np.abs(self.numbers) // block * block
+        last, is_negative = first + (block - 1), self.numbers < 0
+        least, greatest = np.where(is_negative, -last, first), np.where(is_negative, -first, last)
+        return np.asarray((first > 0) & (least >= self.low) & (greatest <= self.high), dtype=bool)
+
+    @cached_property
+    def _rows(self) -> Array:
+        """Each number's last digits, in the order in which they are written."""
+        assert self._free is not None
+        width = self._free.length
+        endings = (np.abs(self.numbers) % 10**width).astype(np.int64)
+        return np.asarray(endings[:, None] // 10 ** np.arange(width - 1, -1, -1) % 10)
+
+    @cached_property
+    def _twice(self) -> PartCount | None:
+        """Whether each whole number has some digit twice, unless all of them do or none does."""
+        size, longest = self.high - self.low + 1, len(str(max(-self.low, self.high)))
+        if longest > len(string.digits):
+            return None
+        sides = self._magnitudes
+        without = sum(_all_different_under(s.stop) - _all_different_under(s.start) for s in sides)
+        if not 0 < without < size:
+            return None
+        left = np.abs(self.numbers).astype(np.int64)
+        seen, has_twice = np.zeros_like(left), np.zeros(len(left), dtype=bool)
+        for _ in range(longest):  # `seen` has a bit for each digit
+            bit = (left > 0) * (1 << left % 10)
+            has_twice |= (seen & bit) > 0
+            seen, left = seen | bit, left // 10
+        return PartCount(
+            "digit_twice",
+            has_twice,
+            np.array([without, size - without]) / size,
+            "numbers with a digit twice",
+            f"of {len(left):,} numbers had a digit twice",
+            ("Repeated digits avoided", "Repeated digits favoured"),
+        )
+
+
+def _all_different_under(limit: int) -> int:
+    """How many whole numbers from 0 to just under `limit` have no digit twice."""
+    if limit <= 10:
+        return limit
+    digits = [int(digit) for digit in str(limit)]
+    count = 10 + sum(9 * math.perm(9, length - 1) for length in range(2, len(digits)))
+    for place, digit in enumerate(digits[:10]):  # those that first fall short of it in this place
+        lesser = set(range(0 if place else 1, digit)) - set(digits[:place])
+        count += len(lesser) * math.perm(9 - place, len(digits) - place - 1)
+        if digit in digits[:place]:
+            break
+    return count

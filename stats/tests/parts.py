@@ -1,0 +1,94 @@
+"""The tests and views of draws that are rows of parts: characters, digits or cards."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairdraw.stats.data.evidence import Test
+from fairdraw.stats.data.stream import Categories
+from fairdraw.stats.data.view import View
+from fairdraw.stats.numerics.arrays import Array, cross_count
+from fairdraw.stats.tests.counting import share_test, total_test
+
+_MOST_CLASSES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class PartCount:
+    """Something that is counted in each draw, such as its repeated characters.
+
+    Attributes:
+        name: That of its test, and of its view.
+        counts: Each draw's count.
+        pmf: The target's chance of a count of 0, 1, 2 and so on.
+        what: What is counted, in words that follow "the number of".
+        event: The same in words that follow the total of all the draws.
+        faults: What to call too low a total, and too high a one.
+    """
+
+    name: str
+    counts: Array
+    pmf: Array
+    what: str
+    event: str
+    faults: tuple[str, str]
+
+    def view(self) -> View:
+        labels = [str(count) for count in range(len(self.pmf))]
+        classes = Categories(self.counts.astype(np.int64), self.pmf, labels, ranges=True)
+        over = f"the number of {self.what}"
+        return View(self.name, over, classes.merged(_MOST_CLASSES), event=f"{over} was {{}}")
+
+    def test(self, family: str = "") -> Test:
+        """Exact test of the total. Null: the counts are independent, and follow `pmf`."""
+        total, draws = int(self.counts.sum()), len(self.counts)
+        test = total_test(
+            self.name, total, self.pmf, draws, self.event, faults=self.faults, family=family
+        )
+        return test.sized_by(lambda: [self.view()])
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    """What each draw has in each of its places.
+
+    Attributes:
+        name: That of its test, and of its view.
+        kinds: A row for each draw and a column for each place. The places all have one target.
+        places: Each place in words, such as "character 3".
+    """
+
+    name: str
+    kinds: Categories
+    places: Sequence[str]
+
+    @property
+    def table(self) -> Array:
+        """The count of each kind (columns) in each place (rows)."""
+        width = len(self.places)
+        return cross_count(np.arange(width), self.kinds.codes, (width, self.kinds.size))
+
+    def view(self) -> View:
+        """The view that has a part for each place."""
+        return View(self.name, "{}", self.kinds, event="it was {}", parts=self.places)
+
+    def test(self, unit: str, family: str) -> Test:
+        """Exact test of each kind in each place. Null: it is as likely there as anywhere."""
+        table, kinds = self.table, self.kinds
+        return share_test(
+            self.name,
+            table,
+            len(kinds.codes),
+            kinds.probabilities,
+            lambda i: f"{self.places[i // kinds.size]} was {kinds.labels[i % kinds.size]}",
+            unit=unit,
+            faults="Position bias",
+            allowed=(table.sum(axis=0) / table.sum(),),
+            family=family,
+        )
+
+
+def equal_neighbours(rows: Array) -> Array:
+    """For each row, how many of its entries equal the one before."""
+    return np.asarray((np.diff(rows, axis=1) == 0).sum(axis=1))
