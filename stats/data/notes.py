@@ -183,8 +183,8 @@ class Compared(Kind):
     CLOSER = "The draws are closer to the stated target than the sample's"
     FURTHER = "The draws are further from the stated target than the sample's"
     WITHIN = (
-        "Within {tolerance:tolerance} of the sample, in every view that was compared. Over "
-        "{size.over} the distance is {size:size}"
+        "Within {tolerance:tolerance} of the sample. Checked: {checked:notes}. The distance over "
+        "{size.over} is {size:size}"
     )
     BEYOND = (
         "Beyond {tolerance:tolerance} of the sample: the distance over {size.over} is {size:size}"

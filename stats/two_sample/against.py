@@ -16,8 +16,10 @@ from fairdraw.stats.data.stream import REST
 from fairdraw.stats.learners.compression import LEAST_DRAWS
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.spaces.per_call_views import LABELS
+from fairdraw.stats.tolerance.checked import checked_in
 from fairdraw.stats.two_sample.changes import change_findings, direction_moved, shares_side_by_side
 from fairdraw.stats.two_sample.comparing import ComparedView, TwoSampleTest
+from fairdraw.stats.two_sample.new_faults import large_new_fault
 from fairdraw.stats.two_sample.sample import Sample
 from fairdraw.stats.two_sample.sides import Sides
 from fairdraw.stats.two_sample.withheld import not_compared, with_numbered_options
@@ -68,15 +70,18 @@ def compared(
         findings.append(Compared.CLOSER() if moved == "closer" else Compared.FURTHER())
 
     verdict: ToleranceVerdict | None = None
-    undecided = comparison.why_unknown
+    undecided, checked = comparison.why_unknown, list[Note]()
     if is_beyond:
         verdict = "beyond"
         findings.append(Compared.BEYOND(tolerance=tolerance, size=headline.distance))
     elif tolerance is not None:
         why = test.doubt(tolerance / 2) or unseen or _reason_not_within(test, deciding, tolerance)
+        why = why or large_new_fault(audit, test, tolerance)
         if why is None:
             verdict = "within"
-            findings.append(Compared.WITHIN(tolerance=tolerance, size=headline.distance))
+            checked = checked_in(each.view for each in test.required)
+            size = headline.distance
+            findings.append(Compared.WITHIN(tolerance=tolerance, checked=checked, size=size))
         else:
             verdict, undecided = "undecided", Compared.UNDECIDED(tolerance=tolerance, why=why)
 
@@ -88,7 +93,9 @@ def compared(
     for each in deciding:
         over = f"{each.view.over}, from the sample"
         by_view[f"against.{each.view.name}"] = replace(each.distance, over=over)
-    closeness = replace(audit.closeness, tolerance=tolerance, verdict=verdict, by_view=by_view)
+    closeness = replace(
+        audit.closeness, tolerance=tolerance, verdict=verdict, by_view=by_view, checked=checked
+    )
     change = Change(comparison, sample.source, sample.draws, moved, list(shares_side_by_side(test)))
     audit = replace(audit, closeness=closeness, change=change)
     return audit.with_findings(findings).noting(warnings=warnings)
