@@ -28,6 +28,7 @@ from fairdraw.stats.data.notes import Caution, Finding
 from fairdraw.stats.data.reading import Item, Reading, Unusable
 from fairdraw.stats.data.stream import Stream
 from fairdraw.stats.data.tally import Tally
+from fairdraw.stats.data.view import OUTCOMES
 from fairdraw.stats.fields import combined, rules_by_part
 from fairdraw.stats.learners.compression import FREQUENCIES, Code
 from fairdraw.stats.numerics.seeding import seeded
@@ -263,7 +264,8 @@ def _conclude_on_target(
     compression = _compression(
         code, _most_saved(code, stream) if rules.early_stop else saved, learned
     )
-    if learned == FREQUENCIES and space.equally_likely:  # so it has found values that recur
+    # Whole values recur, and the view of the outcomes would hide that.
+    if learned == FREQUENCIES and space.equally_likely and space.summary_name != OUTCOMES:
         chance = 1 / space.equally_likely
         compression = compression.sized_by(
             lambda: favourite_views(space.value_ids(stream.values), chance)

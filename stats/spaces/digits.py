@@ -89,7 +89,7 @@ class Digits:
         for side in self._magnitudes:
             first = max(1, (side.start + block - 1) // block)
             blocks += max(0, side.stop // block - first)
-        return blocks * block / (self.high - self.low + 1)
+        return float(blocks * block / (self.high - self.low + 1))
 
     @cached_property
     def _free(self) -> _FreeDigits | None:
