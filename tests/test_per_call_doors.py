@@ -148,8 +148,8 @@ def test_every_protocol_serves_options_that_differ_by_call(evaluate, tmp_path, p
 
 
 def test_a_pass_may_rest_on_logprobs_that_follow_each_target(evaluate, tmp_path):
-    file = prompt_file(tmp_path, "coin", ROWS["coin"][::3])
-    task = evals.coin_flip(file=file, protocol="logprobs", tolerance=0.1, draws=100, pack=50)
+    file = prompt_file(tmp_path, "coin", ROWS["coin"][2::6])
+    task = evals.coin_flip(file=file, protocol="logprobs", tolerance=0.1, draws=300, pack=50)
     result = evaluate(task, "reference/mersenne", {"seed": 1}).result
     assert "rests on the probabilities" in result.audit.findings[0]
 

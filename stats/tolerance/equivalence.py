@@ -25,6 +25,7 @@ from fairdraw.stats.views.listing import Views
 
 INTERIM_COST = 7  # a bound that is taken at every interim analysis gets this many times less alpha
 _FAULT_VIEWS = 2  # about how many more views a fault's own may add
+_SETS_TRIED_FIRST = 16
 _LEAST_CLUSTERS = 3  # for `beyond`, since a server can spoil one pack as a whole
 
 
@@ -218,4 +219,10 @@ class EquivalenceTest:
             mass = bets.block_means(np.column_stack(expected) / sizes) @ sets.T
             top, width = mass.max(axis=0), 1 + np.ptp(mass, axis=0)
             in_set, limit = (in_set - mass + top) / width, (tolerance + top) / width
-        return bool(bets.shown_under(in_set, limit, self.rules.alpha).all())
+        # Most analyses fail on the sets that are nearest their limits, which spares the others.
+        nearest_first = np.argsort(limit - in_set.mean(axis=0))
+        batches = filter(len, np.split(nearest_first, [_SETS_TRIED_FIRST]))
+        return all(
+            bets.shown_under(in_set[:, batch], limit[batch], self.rules.alpha).all()
+            for batch in batches
+        )

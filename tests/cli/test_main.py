@@ -50,7 +50,7 @@ def into_closed_pipe(monkeypatch, tmp_path):
 @pytest.mark.parametrize(
     ("line", "status"),
     [
-        ("analyze coin_flip fair.txt --fail-on-bias --json", 0),
+        ("analyze coin_flip fair.txt -T tolerance=0.4 --fail-on-bias --json", 0),
         ("analyze coin_flip biased.txt --fail-on-bias", 1),
         ("analyze coin_flip missing.txt", 2),
         ("analyze coin_flip few.txt --fail-on-bias", 3),

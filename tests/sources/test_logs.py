@@ -73,7 +73,7 @@ def test_a_damaged_or_foreign_log_is_named_and_skipped(server, evaluate, fairdra
 
 
 def test_the_gate_never_passes_over_a_damaged_log(evaluate, fairdraw):
-    evaluate(flips(draws=50, pack=50), "reference/mersenne", {"seed": 1})
+    evaluate(flips(draws=800, pack=20), "reference/mersenne", {"seed": 1})
     assert fairdraw("report logs --fail-on-bias").exit_code == 0
     Path("logs/2026-01-01T00-00-00_other_id.eval").write_bytes(b"cut")
     assert fairdraw("report logs --fail-on-bias").exit_code == 3

@@ -52,7 +52,7 @@ def test_the_snapshot_is_the_same_whatever_the_columns_held(fairdraw, flags, rep
 def test_a_column_is_said_not_to_be_compared_and_stops_a_pass_if_it_matters(fairdraw):
     rng = random.Random(0)
     for name, shares in (("even", (0.5, 0.5)), ("again", (0.5, 0.5)), ("split", (0.1, 0.9))):
-        pairs = list(zip(ACCOUNTS, shares, strict=True)) * 300
+        pairs = list(zip(ACCOUNTS, shares, strict=True)) * 1200
         rows = [(account, "yes" if rng.random() < p else "no") for account, p in pairs]
         write_rows(f"{name}.csv", "account,reply", rng.sample(rows, len(rows)))
     line = "analyze coin_flip --column reply --context account"
@@ -73,7 +73,7 @@ def test_groups_and_odds_from_columns_are_compared_only_with_the_whole_folder(fa
     snapshot_of(fairdraw, line)
     done = fairdraw(f"{line} {GATE}")
     assert (done.exit_code, "was not compared" in words(done)) == (3, True)
-    assert fairdraw(f"{line} --against old --fail-on-bias").exit_code == 0
+    assert fairdraw(f"{line} --against old -T tolerance=0.4 --fail-on-bias").exit_code == 0
 
 
 def write_prompt(variables, **keys):

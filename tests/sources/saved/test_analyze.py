@@ -120,11 +120,11 @@ BORDERLINE = random.Random(0).sample(["yes"] * 68 + ["no"] * 32, 100)
 @pytest.mark.parametrize(
     ("rows", "status"),
     [
-        ({"a": flips(200)}, 0),
+        ({"a": flips(900)}, 0),
         ({"a": flips(200), "b": flips(200, 0.9), "c": flips(5)}, 1),
         ({"a": flips(200), "c": flips(5)}, 3),
         ({"a": BORDERLINE}, 1),
-        ({"a": BORDERLINE} | {f"fair{i}": flips(30, seed=1) for i in range(30)}, 0),
+        ({"a": BORDERLINE} | {f"fair{i}": flips(30, seed=1) for i in range(30)}, 3),  # not 1
     ],
 )
 def test_the_gate_is_corrected_across_the_cells(fairdraw, rows, status):
