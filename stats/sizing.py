@@ -124,8 +124,8 @@ def _draws_for_variety(design: Design, goal: Goal) -> int:
     pass_rate = goal.pass_rate ** (1 / (goal.cells * len(parts)))
     in_contexts = len(parts) > 1 or bool(design.context_groups)
     for name, rules in rules_by_part(design.space, goal.rules).items():
-        if parts[name].targeted is None:
-            at_least = parts[name].least_variety
+        at_least = parts[name].least_variety
+        if at_least:
             sizes.append(draws_for_variety(at_least, rules.alpha, pass_rate, in_contexts))
     return max(sizes)
 

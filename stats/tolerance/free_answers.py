@@ -53,6 +53,8 @@ class _PairsInContext:
 
 def with_variety_verdict(audit: Audit, space: Space, stream: Stream, rules: Rules) -> Audit:
     """The audit with what its answers are shown to be, or why they are not shown to be varied."""
+    if not space.least_variety:  # none was asked for
+        return audit
     answers, at_least = space.categories(stream.values), space.least_variety
     tail = rules.alpha / (INTERIM_COST if rules.early_stop else 1)
     contexts = [_pairs_in_context(stream, answers, name) for name in stream.contexts]
