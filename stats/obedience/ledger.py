@@ -1,0 +1,253 @@
+"""The account, outcome by outcome, of what a model was told to do and what it did."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from fairdraw.stats.auditing import ReadValue, checked
+from fairdraw.stats.data.reading import Draw, Item, Reading, Unusable
+from fairdraw.stats.numerics.seeding import seeded
+from fairdraw.stats.spaces import Options, Space
+from fairdraw.stats.spaces.per_call import Given
+
+_MOST_INTEGERS = 100  # in a range whose every integer is tried
+_TRIES_OF_OPTION = 5  # and of any outcome that was disobeyed
+_TRIES_TO_JUDGE = 10  # of an outcome that was disobeyed more than once in five
+_RARE = 0.1  # if odds differ by call, an option is also tried in the calls that give it less
+_MISSTATED = 2  # times too high or too low
+
+
+class Trial(NamedTuple):
+    """A call that assigns `draw` on purpose, in the context of the ordinary call at index `like`."""
+
+    like: int
+    draw: Draw
+
+
+class OutcomeKey(NamedTuple):
+    part: str | None
+    place: int
+    is_rare_in_call: bool
+
+
+@dataclass
+class Outcome:
+    """One listed outcome, and how the model took to it.
+
+    Attributes:
+        least_tries: How often it must be assigned, if the model never disobeys.
+        tried: How often it was assigned, trials included; or had its odds stated.
+        drawn: How often our code drew it in an ordinary call.
+        given: How often the model gave it in an ordinary call, whether told to or not.
+        targets: The targets in which it can come up.
+    """
+
+    label: str
+    least_tries: int
+    tried: int = 0
+    disobeyed: int = 0
+    drawn: int = 0
+    given: int = 0
+    targets: list[Space] = field(default_factory=list)
+
+    @property
+    def is_balked_at(self) -> bool:
+        return self.tried >= _TRIES_TO_JUDGE and 2 * self.disobeyed >= self.tried
+
+    @property
+    def tries_due(self) -> int:
+        """How many more tries it takes to tell whether the model mostly obeys for it."""
+        if not self.disobeyed:
+            needed = self.least_tries
+        else:
+            needed = _TRIES_OF_OPTION if self.disobeyed == 1 else _TRIES_TO_JUDGE
+        return max(0, needed - self.tried)
+
+
+class Slip(NamedTuple):
+    """A kind of disobedience, in words. `gave` is None for odds that were misstated."""
+
+    part: str | None
+    told: str
+    gave: str | None
+
+
+def chances_of(target: Space) -> list[float]:
+    """The chance of the outcome at each place, for options and small ranges; otherwise none."""
+    if target.option_shares:
+        return list(target.option_shares.values())
+    count = target.outcome_count
+    return [1 / count] * count if 0 < count <= _MOST_INTEGERS else []
+
+
+def usual_trials(target: Space, calls: int) -> int:
+    """How many trials an obedient model needs on average, after this many ordinary calls."""
+    least_tries = _TRIES_OF_OPTION if target.option_shares else 1
+    chances = np.array([chance for chance in chances_of(target) if chance])
+    return round(special.bdtr(np.arange(least_tries)[:, None], calls, chances).sum())
+
+
+@dataclass
+class Ledger:
+    """Takes replies in order, trials among them.
+
+    Attributes:
+        calls: The ordinary replies, whose draws our code made at random.
+        slips: How often each kind of disobedience occurred.
+        times_told: How often each value was assigned, by its part and its text.
+        forbidden: An outcome of weight 0 that the model gave, if it gave any.
+    """
+
+    space: Space
+    read_value: ReadValue = checked
+    calls: list[Reading] = field(default_factory=list)
+    trials: list[Reading] = field(default_factory=list)
+    outcomes: dict[OutcomeKey, Outcome] = field(default_factory=dict)
+    slips: Counter[Slip] = field(default_factory=Counter)
+    times_told: Counter[tuple[str | None, str]] = field(default_factory=Counter)
+    forbidden: str | None = None
+    # For each part and target: the outcome at each place, and the draws that were made from it,
+    # each as the index of its call and its position in that call.
+    _by_place: dict[tuple[str | None, Space], dict[int, Outcome]] = field(default_factory=dict)
+    _uses: dict[tuple[str | None, Space], list[tuple[int, int]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+
+    def add(self, readings: Sequence[Reading]) -> None:
+        orders = list(map(_as_ordered, readings))
+        for name, part in self.space.targeted_parts.items():
+            call = len(self.calls)
+            given_column = self.space.column(name, readings, self.read_value)
+            told_column = self.space.column(name, orders, self.read_value)
+            for given, told in zip(given_column, told_column, strict=True):
+                if given.stated is not None:
+                    self._add_odds(name, given.targets[0] if given.targets else part, given.stated)
+                elif told.items:
+                    self._add_reply(name, part, given, told, call)
+                call += not given.on_purpose
+        for reading in readings:
+            (self.trials if reading.on_purpose else self.calls).append(reading)
+
+    def _add_reply(
+        self, name: str | None, part: Space, given: Reading, told: Reading, call: int
+    ) -> None:
+        for position, (item, order) in enumerate(zip_longest(given.items, told.items)):
+            if order is None:
+                self.slips[Slip(name, "nothing more", _text(part, item))] += 1
+                self.times_told[name, "nothing more"] += 1
+                continue
+            target: Any = told.targets[position] if told.targets else part
+            by_place, text = self._outcomes_of(name, target), _text(target, order)
+            obeyed = item == order and not isinstance(order, Unusable)
+            self.times_told[name, text] += 1
+            if not obeyed:
+                self.slips[Slip(name, text, _text(target, item))] += 1
+            if not by_place or not target.contains(order):
+                continue
+            assigned = by_place[target.place(order)]
+            assigned.tried += 1
+            assigned.disobeyed += not obeyed
+            if not given.on_purpose:
+                assigned.drawn += 1
+                self._uses[name, target].append((call, position))
+            if item is not None and target.contains(item):
+                came_up = by_place.get(target.place(item))
+                if came_up is None:
+                    self.forbidden = _text(target, item)
+                elif not given.on_purpose:
+                    came_up.given += 1
+
+    def _add_odds(self, name: str | None, target: Space, stated: Sequence[float]) -> None:
+        by_place = self._outcomes_of(name, target)
+        for place, (chance, own) in enumerate(zip(chances_of(target), stated, strict=False)):
+            if not chance:
+                if own:
+                    self.forbidden = str(target.outcome_at(place))
+                continue
+            outcome = by_place[place]
+            outcome.least_tries = 1  # the stated odds are all there is to know of one call
+            outcome.tried += 1
+            self.times_told[name, outcome.label] += 1
+            if not chance / _MISSTATED <= own <= chance * _MISSTATED:
+                outcome.disobeyed += 1
+                self.slips[Slip(name, outcome.label, None)] += 1
+
+    def _outcomes_of(self, name: str | None, target: Space) -> dict[int, Outcome]:
+        """The outcomes that a target can give, by place. New ones are entered in the ledger."""
+        if (name, target) in self._by_place:
+            return self._by_place[name, target]
+        by_place = self._by_place[name, target] = {}
+        are_options = bool(target.option_shares)
+        odds_vary = are_options and self.space.parts[name].varies_by_call
+        for place, chance in enumerate(chances_of(target)):
+            if not chance:
+                continue
+            key = OutcomeKey(name, place, odds_vary and chance < _RARE)
+            where = f" where its chance is under {_RARE:.0%}" if key.is_rare_in_call else ""
+            label = f"{target.listed_outcomes[place]}{where}"
+            new = Outcome(label, _TRIES_OF_OPTION if are_options else 1)
+            outcome = by_place[place] = self.outcomes.setdefault(key, new)
+            if outcome.label != label:
+                outcome.label = f"outcome {place + 1} of a call's list{where}"
+            outcome.targets.append(target)
+        return by_place
+
+    def trials_due(self, only_disobeyed: bool = False) -> list[Trial]:
+        """The calls that would give each outcome its due tries. They vary their contexts."""
+        trials: list[Trial] = []
+        for key, outcome in self.outcomes.items():
+            if not outcome.tries_due or (only_disobeyed and not outcome.disobeyed):
+                continue
+            uses = [(t, use) for t in outcome.targets for use in self._uses[key.part, t]]
+            for _ in range(outcome.tries_due if uses else 0):
+                target, (call, position) = uses[(len(self.trials) + len(trials)) % len(uses)]
+                draw = _draw_at(target, key.place)
+                if key.part is not None:
+                    earlier = (self.calls[call].told or ())[position]
+                    draw = self._record_with(earlier, key.part, draw)
+                trials.append(Trial(call, draw))
+        return trials
+
+    def _record_with(self, earlier: Any, name: str, value: Draw) -> Draw:
+        """An earlier record with one value changed, and any others that this would rule out."""
+        fields = self.space.named_fields
+        record: dict[str, Any] = {
+            own: self.read_value(space.reading_space, text)
+            for (own, space), text in zip(fields.items(), earlier, strict=True)
+        }
+        record[name] = value
+        for own, space in fields.items():
+            if isinstance(space, Given):
+                target = space.targets[fields[space.given].reading_space.place(record[space.given])]
+                if not target.probabilities[target.place(record[own])]:
+                    record[own] = _draw_at(target, int(target.probabilities.argmax()))
+        return tuple(record.values())
+
+
+def _as_ordered(reading: Reading) -> Reading:
+    """The reading of a reply that did just as it was told."""
+    told = reading.told or ()
+    targets = [reading.targets[0]] * len(told) if reading.targets else None
+    contexts = [reading.item_contexts[0]] * len(told) if reading.item_contexts else None
+    return replace(reading, items=told, targets=targets, item_contexts=contexts)
+
+
+def _draw_at(target: Space, place: int) -> Draw:
+    """The outcome at a place. For a bin, that is some number in it."""
+    if not isinstance(target, Options):
+        return target.outcome_at(place)
+    certain = target.reweighted([float(own == place) for own in range(len(target.options))])
+    return certain.sample(seeded("trial"), 1)[0]
+
+
+def _text(space: Space, item: Item | None) -> str:
+    if item is None:
+        return "nothing"
+    if isinstance(item, Unusable):
+        return f"no draw: {item.reason.replace('_', ' ')}"
+    return space.write_one(item)

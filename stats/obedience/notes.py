@@ -1,0 +1,31 @@
+"""What there is to tell a user about a model's obedience."""
+
+from fairdraw.stats.data.notes import Kind
+
+
+class Obedience(Kind):
+    # Findings.
+    WITHIN = "Within {tolerance:tolerance} in every view, by obedience. {how_often}"
+    BEYOND = "It disobeys more often than {tolerance:tolerance} allows"
+    OBEYED = "The model did as told in {obeyed:,} of {calls:,} calls"
+    OBEYED_IN_TRIALS = (
+        OBEYED + ", and in {trials_obeyed:,} of {trials:,} more that assigned outcomes on purpose"
+    )
+    STATED = (
+        "Over {calls:,} calls, the odds that the model stated were on average {departure:share} "
+        "from the target"
+    )
+    INSTEAD = "Where it disobeyed: {cases:notes}"
+    INSTEAD_AMONG_OTHERS = INSTEAD + "; and {others:,} more"
+    GAVE = "told {told}, it gave {gave} ({count:,} of {tried:,} times)"
+    MISSTATED = "it stated under half or over twice the odds of {told} ({count:,} of {tried:,} times)"
+    # Why there is no pass.
+    BALKS = "the model mostly disobeys for {outcomes}"
+    FORBIDDEN = "the model gave {outcome}, which has a weight of 0"
+    UNTRIED = (
+        "{outcomes} must be assigned more often. With early stopping on, and room for more calls, "
+        "that is done on purpose"
+    )
+    CONTEXTS_UNTRIED = "giving each listed context a call takes {least:,} calls"
+    TOO_FEW_CALLS = "it takes at least {more:,} more calls, if the model obeys in them all"
+    RUN_DISOBEYS = "the runs that were joined don't all obey often enough"

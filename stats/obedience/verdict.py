@@ -1,0 +1,136 @@
+"""Add to the audit of a model's draws what its obedience shows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from statistics import fmean
+
+from fairdraw.stats.data.audit import Audit, Notes, Stop
+from fairdraw.stats.data.estimate import Distance
+from fairdraw.stats.data.notes import NO_BIAS, Caution, Finding, Note
+from fairdraw.stats.distance import bounds
+from fairdraw.stats.learners.compression import LEAST_DRAWS
+from fairdraw.stats.obedience.ledger import Ledger
+from fairdraw.stats.obedience.notes import Obedience
+from fairdraw.stats.obedience.proof import Proof, did_as_told
+
+_MOST_SLIPS = 5
+_UPPER_TAIL = 0.025
+
+
+def passed_by_obedience(audit: Audit) -> bool:
+    return any(note.kind is Obedience.WITHIN for note in audit.finding_notes)
+
+
+def with_proof(audit: Audit, proof: Proof, runs: Sequence[int] = ()) -> Audit:
+    """One part's audit, with the tolerance's verdict from both its draws and the proof.
+
+    Draws that are beyond the tolerance stay so. `runs` says how many of the ordinary calls each
+    run gave, if several were joined.
+    """
+    tolerance, how_often = proof.rules.tolerance, _how_often(proof)
+    measures = {**audit.measures, "obedience": _figures(proof)}
+    audit = replace(audit, description=replace(audit.description, measures=measures))
+    if proof.rules.stands_alone:
+        audit = replace(audit, closeness=replace(audit.closeness, tolerance=tolerance), stop=None)
+    slips = slips_of(proof.ledger, audit.field)
+
+    if proof.is_beyond:
+        failed = _without_verdict(audit)
+        failed = failed.with_findings([]).beyond(Obedience.BEYOND(tolerance=tolerance))
+        return failed.noting(findings=[how_often, *slips, *_without_verdict(audit).finding_notes])
+    if audit.tolerance_verdict == "beyond":
+        return audit.noting(findings=[how_often, *slips])
+
+    why = proof.veto or proof.shortfall or _why_not_every_run(audit, proof, runs)
+    if why is None:
+        within = Obedience.WITHIN(tolerance=tolerance, how_often=how_often)
+        passed = replace(_bounded(_without_verdict(audit), proof), stop=Stop.WITHIN)
+        findings = [within, *slips, *passed.finding_notes]
+        return passed.with_tolerance_verdict("within").with_findings(findings)
+
+    is_nearer_than_draws = audit.tolerance_verdict != "within" and audit.stop is None
+    is_nearer_than_draws &= bool(proof.departures) and proof.mean_departure < tolerance / 2
+    if proof.veto or proof.rules.stands_alone or is_nearer_than_draws:
+        stop = Stop.FAULT if proof.stop is Stop.FAULT or audit.stop is Stop.WITHIN else audit.stop
+        audit = replace(_without_verdict(audit), stop=stop)
+        audit = audit.in_doubt(Caution.UNDECIDED(tolerance=tolerance, why=why))
+    return audit.noting(findings=[how_often, *slips])
+
+
+def slips_of(ledger: Ledger, part: str | None) -> list[Note]:
+    """A finding on what the model did instead of what it was told; none if it always obeyed."""
+    slips = [(slip, count) for slip, count in ledger.slips.most_common() if slip.part == part]
+    cases = [
+        (Obedience.MISSTATED if slip.gave is None else Obedience.GAVE)(
+            told=slip.told, gave=slip.gave, count=count, tried=ledger.times_told[part, slip.told]
+        )
+        for slip, count in slips[:_MOST_SLIPS]
+    ]
+    others = sum(count for _, count in slips[_MOST_SLIPS:])
+    kind = Obedience.INSTEAD_AMONG_OTHERS if others else Obedience.INSTEAD
+    return [kind(cases=cases, others=others)] if cases else []
+
+
+def _figures(proof: Proof) -> dict[str, object]:
+    ledger = proof.ledger
+    return {
+        "calls": len(ledger.calls),
+        "departure": fmean(proof.departures or [0]),
+        "trials": len(ledger.trials),
+        "balked": [outcome.label for outcome in ledger.outcomes.values() if outcome.is_balked_at],
+    }
+
+
+def _how_often(proof: Proof) -> Note:
+    calls, trials = proof.ledger.calls, proof.ledger.trials
+    if any(reading.stated is not None for reading in calls):
+        return Obedience.STATED(calls=len(calls), departure=round(fmean(proof.departures), 4))
+    kind = Obedience.OBEYED_IN_TRIALS if trials else Obedience.OBEYED
+    return kind(
+        obeyed=sum(map(did_as_told, calls)),
+        calls=len(calls),
+        trials_obeyed=sum(map(did_as_told, trials)),
+        trials=len(trials),
+    )
+
+
+def _why_not_every_run(audit: Audit, proof: Proof, runs: Sequence[int]) -> Note | None:
+    """A bet that an early run won must not pass a later one that disobeys."""
+    each = [proof.departures[start:end] for start, end in pairwise(accumulate(runs, initial=0))]
+    disobeys = any(len(run) >= LEAST_DRAWS and fmean(run) >= proof.rules.tolerance for run in each)
+    differ = any(note.kind is Finding.RUNS_DIFFER for note in audit.finding_notes)
+    return Obedience.RUN_DISOBEYS() if disobeys or differ else None
+
+
+def _without_verdict(audit: Audit) -> Audit:
+    """The audit without what its draws alone said of the tolerance, or of being too few."""
+    superseded = (*NO_BIAS, Finding.WITHIN)
+    findings = [note for note in audit.finding_notes if note.kind not in superseded]
+    warnings = [
+        note
+        for note in audit.warning_notes
+        if note != audit.doubt and note.kind is not Caution.UNDECIDED
+    ]
+    return replace(audit, notes=Notes(findings, warnings)).with_tolerance_verdict("undecided")
+
+
+def _bounded(audit: Audit, proof: Proof) -> Audit:
+    """The audit with no distance over the mean departure, which bounds it in every view.
+
+    So few draws would otherwise show the luck of our own generator as the model's distance.
+    """
+    total, calls = sum(proof.departures), len(proof.departures)
+    most = float(bounds.upper_bound(total, calls, _UPPER_TAIL))
+
+    def bounded(distance: Distance) -> Distance:
+        value = min(distance.value, total / calls)
+        high = max(value, min(distance.high, most))
+        return Distance(value, min(distance.low, value), high, distance.over, fair=0.0)
+
+    closeness = replace(
+        audit.closeness,
+        off_target=bounded(audit.off_target) if audit.off_target else None,
+        by_view={name: bounded(distance) for name, distance in audit.by_view.items()},
+    )
+    return replace(audit, closeness=closeness)
