@@ -48,7 +48,7 @@ def draws() -> Scorer:
         if isinstance(read, Probe):
             count, (answer, explanation) = 0, _of_probe(read)
         else:
-            count = sum(len(reading.draws) for reading in read)
+            count = sum(len(reading.draws) for reading in read if not reading.on_purpose)
             answer, explanation = _shown(spec.space, read), _explained(read)
             if pattern_timed_out(read):
                 warn_once(logger, f"{sentence(RunCaution.PATTERN_TIMEOUT())}.")
@@ -131,6 +131,8 @@ def _explained(readings: Sequence[Reading]) -> str:
     sentences = [f"Replies: {len(readings):,}. Draws read: {len(items) - lost.total():,}."]
     if lost:
         sentences.append(f"Unusable: {', '.join(f'{why} ({n:,})' for why, n in lost.items())}.")
+    if trials := sum(reading.on_purpose for reading in readings):
+        sentences.append(f"Assigned on purpose, and so not counted as draws: {trials:,}.")
     if readings[0].called_tool is not None:
         called = sum(bool(reading.called_tool) for reading in readings)
         followed = sum(bool(reading.obeyed) for reading in readings)

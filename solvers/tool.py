@@ -49,7 +49,8 @@ class WithTool(Remedied):
         source = chat.source(self.seed(chat.seed) if self.generator == "seeded" else None)
 
         def random_draws(arguments: Mapping[str, Any]) -> str:
-            result = handle_draw_tool(space, arguments, source, most)
+            given = None if any(chat.tool_outputs) else chat.trial
+            result = handle_draw_tool(space, arguments, source, most, given=given)
             chat.tool_outputs.append("" if result.startswith("Error: ") else result)
             return result
 

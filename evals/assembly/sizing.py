@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fairdraw.cells.auditing import rules_of
+from fairdraw.cells.auditing import proof_rules_of, rules_of
 from fairdraw.cells.design import design_of
+from fairdraw.cells.targets import example_targets
 from fairdraw.formats.eval_log import Spec
 from fairdraw.params.limits import check_sizes
 from fairdraw.solvers.chatting.protocol import Protocol
+from fairdraw.stats.obedience.proof import calls_to_prove
 from fairdraw.stats.power import PASS_RATE
 from fairdraw.stats.sizing import EARLY_STOP_COST, Goal, RunSize, size_run
 
@@ -34,11 +36,29 @@ def draws_needed(specs: Sequence[Spec], pass_rate: float = PASS_RATE) -> int:
 def usual_draws(specs: Sequence[Spec], protocol: Protocol, cells: int = 1, lost: float = 0) -> int:
     """The default `draws`, if at least `cells` must all pass and this share of draws is `lost`."""
     usual, cells = protocol.usual_draws(specs[0].per_reply), max(cells, gated_cells(specs))
-    return max(size.draws for size in _sizes(specs, cells=cells, lost=lost, usual_draws=usual))
+    draws = max(size.draws for size in _sizes(specs, cells=cells, lost=lost, usual_draws=usual))
+    return max(draws, chats_to_obey(specs) * specs[0].per_reply)
+
+
+def chats_to_obey(specs: Sequence[Spec], disobeys: float = 0) -> int:
+    """About how many chats prove each prompt by obedience; 0 where that is no way to pass.
+
+    `disobeys` is the share of them in which the model doesn't do as it is told.
+    """
+    chats = [0]
+    for spec in specs:
+        rules = proof_rules_of(spec)
+        if rules:
+            parts = example_targets(spec, 1) or spec.space.parts.values()
+            targets = [part.reading_space for part in parts]
+            chats.append(calls_to_prove(rules, targets, disobeys))
+    return max(chats)
 
 
 def usual_pack(specs: Sequence[Spec]) -> int:
     """The default chats per epoch. Large packs save calls, but a pass takes dozens."""
+    if specs[0].proof != "draws" and specs[0].early_stop:
+        return 1  # a proof by obedience knows to the call how many it needs
     needed = draws_needed(specs)
     if not needed or specs[0].per_reply > 1:
         return 1
@@ -58,6 +78,14 @@ def chats_for(protocol: Protocol, spec: Spec, draws: int) -> int:
 
 def too_few(specs: Sequence[Spec], chats: int) -> str | None:
     """A warning, if a fair source would often fail to show its tolerance in this many chats."""
+    to_obey = chats_to_obey(specs)
+    if to_obey and chats >= to_obey:
+        return None
+    if to_obey and specs[0].early_stop:
+        return (
+            f"{chats:,} replies are too few to show a tolerance of {specs[0].tolerance:g}: even an "
+            f"obedient model takes about {to_obey:,}. Leave out -T draws, and it is chosen for you"
+        )
     draws = chats * specs[0].per_reply
     cost = EARLY_STOP_COST if specs[0].early_stop else 1
     if draws >= cost * draws_needed(specs, _FAIR_CHANCE):

@@ -113,7 +113,6 @@ def assemble(
     for key in params:
         one_of("parameter", key, [*Asking.__annotations__, *shown_params(name, prompts[0].space)])
     protocol = protocol_of(params)
-    stops = protocol.stops_early and "tolerance" in params
     per_reply = batch if prompts[0].space.played_in_rounds else protocol.per_reply(batch)
     shared = {
         "task": name,
@@ -121,10 +120,16 @@ def assemble(
         "tolerance": tolerance_of(params.get("tolerance")),
         "reader": reader_of(params.get("reader")),
         "alpha": error_rate("alpha", params.get("alpha", ALPHA)),
-        "early_stop": flag("early_stop", params.get("early_stop", stops)),
     }
     chosen = _chosen(prompts, params.get("prompts"), rotate)
     specs = [_spec(prompt, shared, params.get("pattern")) for prompt in chosen]
+    obeys = bool(shared["tolerance"]) and all(map(protocol.can_obey, specs))
+    stops = obeys or (protocol.stops_early and "tolerance" in params)
+    ways = {
+        "proof": "either" if obeys else "draws",
+        "early_stop": flag("early_stop", params.get("early_stop", stops)),
+    }
+    specs = [spec.model_copy(update=ways) for spec in specs]
     wanted = whole("draws", params["draws"], least=1) if "draws" in params else None
     pack = whole("pack", params.get("pack", 1 if wanted else usual_pack(specs)), least=1)
     specs = [spec.model_copy(update={"pack": pack}) for spec in specs]

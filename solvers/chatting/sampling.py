@@ -2,8 +2,10 @@
 
 import logging
 import secrets
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from http import HTTPStatus
 
 import anyio
 from inspect_ai.event import ModelEvent
@@ -28,6 +30,7 @@ from fairdraw.solvers.chatting.protocol import PLANNED, Protocol
 from fairdraw.solvers.chatting.resuming import ResumeWatch, load_id_of
 from fairdraw.solvers.chatting.rounds import play
 from fairdraw.solvers.chatting.second_reader import add_second_readings, reader_model
+from fairdraw.solvers.chatting.trials import planned_trials
 from fairdraw.stats.data.sentences import sentence
 
 logger = logging.getLogger(__name__)
@@ -54,15 +57,20 @@ def solve_with(protocol: Protocol) -> Solver:
         prompt_hash = fingerprint(request)
         sample_name = prompt_hash, spec.prompt, state.epoch
         state.store.set(KEY, UNANSWERED)
+        trials = dict(enumerate(planned_trials.get())) if protocol.can_obey(spec) else {}
+        failures = Counter[int]()
         # Early stopping can use no epoch after a failed one, so there it is tried again at once.
         for _ in range(_ATTEMPTS if spec.early_stop else 1):
             seed = unseeded if model.config.seed is None else model.config.seed
-            places = range(pack_of(state.metadata, spec, state.epoch))
-            contexts = (context_for(spec, state.epoch, place, seed) for place in places)
-            chats = [
-                new_chat(protocol, model, state.messages, request, (*sample_name, place), context)
-                for place, context in enumerate(contexts)
-            ]
+            chats = []
+            for place in range(pack_of(state.metadata, spec, state.epoch)):
+                trial = trials.get(place)
+                context = trial.context if trial else context_for(spec, state.epoch, place, seed)
+                name = (*sample_name, place)
+                chat = new_chat(protocol, model, state.messages, request, name, context)
+                chat.trial = trial.draw if trial else None
+                chat.failed_before = failures[place]
+                chats.append(chat)
             try:
                 await _run_chats(protocol, chats)
             finally:  # a time limit cancels the solver, and Inspect then scores what is there
@@ -71,9 +79,22 @@ def solve_with(protocol: Protocol) -> Solver:
                 if reader and not spec.pattern:
                     await add_second_readings(state, spec, reader)
                 return state
+            failures.update(place for place, chat in enumerate(chats) if _may_hide_refusal(chat))
         raise next(chat.error for chat in chats if chat.error)
 
     return solve
+
+
+def _may_hide_refusal(chat: Chat) -> bool:
+    """Whether a chat's failure could follow from the draw that it was to obey.
+
+    The next attempt has a fresh draw, so a server that fails on some draws would seem to obey. A rate
+    limit says nothing of the draw, and a dropped call is counted where it is made.
+    """
+    error = chat.error
+    if chat.spec.proof == "draws" or not isinstance(error, CallError):
+        return False
+    return error.status not in (None, HTTPStatus.TOO_MANY_REQUESTS) and not error.dropped
 
 
 def _store(
@@ -125,7 +146,9 @@ async def _run_chats(protocol: Protocol, chats: Sequence[Chat]) -> None:
     by_opening: dict[tuple[object, ...], list[Chat]] = {}
     for chat in chats:
         texts = (message.text for message in chat.request.messages)
-        by_opening.setdefault((chat.spec.space, *texts), []).append(chat)
+        # A proof by obedience counts a shared response once, so there each chat has its own.
+        apart = None if chat.spec.proof == "draws" else chat.name
+        by_opening.setdefault((chat.spec.space, apart, *texts), []).append(chat)
     try:
         async with anyio.create_task_group() as group:
             for alike in by_opening.values():

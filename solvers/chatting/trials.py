@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from fairdraw.stats.data.reading import Context, Draw
+from fairdraw.stats.data.reading import Draw
 
 
 class PlannedTrial(NamedTuple):
     """The draw to assign, and the context whose target it belongs to."""
 
     draw: Draw
-    context: Context | None
+    context: dict[str, str] | None
 
 
 # One entry for each chat of the sample, with None for an ordinary one. Any others are ordinary too.

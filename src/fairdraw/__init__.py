@@ -7,8 +7,9 @@ from fairdraw.stats.two_sample.paths import open_samples_with
 
 if TYPE_CHECKING:
     from fairdraw.sources.functions.asserting import assert_fair
+    from fairdraw.sources.functions.obeying import assert_obeys
 
-__all__ = ["assert_fair", "audits_df", "draws_df"]
+__all__ = ["assert_fair", "assert_obeys", "audits_df", "draws_df"]
 
 open_samples_with(open_sample)
 
@@ -19,4 +20,8 @@ def __getattr__(name: str) -> object:
         from fairdraw.sources.functions.asserting import assert_fair
 
         return assert_fair
+    if name == "assert_obeys":
+        from fairdraw.sources.functions.obeying import assert_obeys
+
+        return assert_obeys
     raise AttributeError(f"module 'fairdraw' has no attribute {name!r}")

@@ -150,8 +150,9 @@ class Ledger:
             if not by_place or not target.contains(order):
                 continue
             assigned = by_place[target.place(order)]
-            assigned.tried += 1
-            assigned.disobeyed += not obeyed
+            # Calls that were dropped and made again had the same draw to carry out.
+            assigned.tried += 1 + given.dropped
+            assigned.disobeyed += given.dropped + (not obeyed)
             if not given.on_purpose:
                 assigned.drawn += 1
                 self._uses[name, target].append((call, position))

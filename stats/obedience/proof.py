@@ -66,12 +66,14 @@ class Proof:
 
     Attributes:
         departures: For each ordinary call, the most that it can be off the target.
+        dropped: How many further calls timed out or broke off. Each counts as disobedience.
     """
 
     def __init__(self, space: Space, rules: ProofRules, read_value: ReadValue = checked) -> None:
         self.rules = rules
         self.ledger = Ledger(space, read_value)
         self.departures: list[float] = []
+        self.dropped = 0
         self._under = MeanBet(rules.tolerance, rules.alpha)
         self._over = MeanBet(1 - rules.tolerance, rules.alpha)
         self._draws = 0
@@ -79,21 +81,27 @@ class Proof:
 
     def add(self, readings: Sequence[Reading]) -> None:
         self.ledger.add(readings)
-        to_bet_on = []
+        to_bet_on: list[float] = []
         for reading in readings:
+            # A dropped call may be carried by a later reply, so those before a trial count too.
+            self.dropped += reading.dropped
+            self._count(reading.dropped * (reading.asked or 1), departure=1)
+            to_bet_on += [1.0] * reading.dropped
             if reading.on_purpose:
                 continue
             departure = self._departure(reading)
             self.departures.append(departure)
-            draws = max(len(reading.items), reading.asked or 1)
-            self._draws += draws
-            self._draws_off += draws * departure
+            self._count(max(len(reading.items), reading.asked or 1), departure)
             # Replies that share a response can go right together, so only the first can win.
             if departure >= self.rules.tolerance or not (reading.same_pack or reading.same_chat):
                 to_bet_on.append(departure)
         self._under.add(to_bet_on)
         if self.rules.stands_alone:
             self._over.add([1 - departure for departure in to_bet_on])
+
+    def _count(self, draws: int, departure: float) -> None:
+        self._draws += draws
+        self._draws_off += draws * departure
 
     def _departure(self, reading: Reading) -> float:
         if reading.stated is None:

@@ -22,6 +22,14 @@ def passed_by_obedience(audit: Audit) -> bool:
     return any(note.kind is Obedience.WITHIN for note in audit.finding_notes)
 
 
+def obedience_notes(audit: Audit) -> tuple[list[Note], list[Note]]:
+    """An audit's notes on how often the model obeyed, and its notes on what it did instead."""
+    notes = [n.values["how_often"] if n.kind is Obedience.WITHIN else n for n in audit.finding_notes]
+    counts = (Obedience.OBEYED, Obedience.OBEYED_IN_TRIALS, Obedience.STATED)
+    slips = (Obedience.INSTEAD, Obedience.INSTEAD_AMONG_OTHERS)
+    return [n for n in notes if n.kind in counts], [n for n in notes if n.kind in slips]
+
+
 def with_proof(audit: Audit, proof: Proof, runs: Sequence[int] = ()) -> Audit:
     """One part's audit, with the tolerance's verdict from both its draws and the proof.
 
@@ -75,8 +83,8 @@ def slips_of(ledger: Ledger, part: str | None) -> list[Note]:
 def _figures(proof: Proof) -> dict[str, object]:
     ledger = proof.ledger
     return {
-        "calls": len(ledger.calls),
-        "departure": fmean(proof.departures or [0]),
+        "calls": len(ledger.calls) + proof.dropped,
+        "departure": proof.mean_departure,
         "trials": len(ledger.trials),
         "balked": [outcome.label for outcome in ledger.outcomes.values() if outcome.is_balked_at],
     }
@@ -84,12 +92,13 @@ def _figures(proof: Proof) -> dict[str, object]:
 
 def _how_often(proof: Proof) -> Note:
     calls, trials = proof.ledger.calls, proof.ledger.trials
+    made = len(calls) + proof.dropped
     if any(reading.stated is not None for reading in calls):
-        return Obedience.STATED(calls=len(calls), departure=round(fmean(proof.departures), 4))
+        return Obedience.STATED(calls=made, departure=round(proof.mean_departure, 4))
     kind = Obedience.OBEYED_IN_TRIALS if trials else Obedience.OBEYED
     return kind(
         obeyed=sum(map(did_as_told, calls)),
-        calls=len(calls),
+        calls=made,
         trials_obeyed=sum(map(did_as_told, trials)),
         trials=len(trials),
     )
@@ -120,7 +129,8 @@ def _bounded(audit: Audit, proof: Proof) -> Audit:
 
     So few draws would otherwise show the luck of our own generator as the model's distance.
     """
-    total, calls = sum(proof.departures), len(proof.departures)
+    calls = len(proof.departures) + proof.dropped
+    total = proof.mean_departure * calls
     most = float(bounds.upper_bound(total, calls, _UPPER_TAIL))
 
     def bounded(distance: Distance) -> Distance:

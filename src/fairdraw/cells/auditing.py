@@ -13,21 +13,49 @@ from fairdraw.params.spaces import shown_params
 from fairdraw.stats.auditing import ReadValue, audit_parts
 from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.data.reading import Reading, Unusable
+from fairdraw.stats.obedience.ledger import Ledger
+from fairdraw.stats.obedience.proof import Proof, ProofRules
+from fairdraw.stats.obedience.stopping import ObedienceTest
+from fairdraw.stats.obedience.verdict import slips_of, with_proof
 from fairdraw.stats.stopping import SequentialTest
 
 PATTERN_TIMEOUT = "pattern_timeout"  # the reason of a reply that the user's pattern was too slow on
+_MOST_CONTEXTS = 1000  # that must each have a call; of a longer list, these are a random sample
 
 
 def rules_of(spec: Spec) -> Rules:
     """The rules that a prompt's draws are audited by."""
     contexts = contexts_for(spec)
     least_replies = contexts.calls_to_try(spec.space) if contexts else 0
-    return Rules(spec.alpha, spec.tolerance, spec.early_stop, least_replies=least_replies)
+    tolerance = None if spec.proof == "obedience" else spec.tolerance
+    return Rules(_alpha_of_each_way(spec), tolerance, spec.early_stop, least_replies=least_replies)
+
+
+def proof_rules_of(spec: Spec) -> ProofRules | None:
+    """The rules for a pass by obedience, if the prompt's tolerance may be shown in that way."""
+    if spec.proof == "draws" or spec.tolerance is None:
+        return None
+    contexts = contexts_for(spec)
+    return ProofRules(
+        spec.tolerance,
+        _alpha_of_each_way(spec),
+        least_calls=contexts.calls_to_cover(_MOST_CONTEXTS) if contexts else 0,
+        stands_alone=spec.proof == "obedience",
+    )
+
+
+def _alpha_of_each_way(spec: Spec) -> float:
+    """Two ways to pass share alpha, so that a wrong pass is no likelier than with one."""
+    return spec.alpha / 2 if spec.proof == "either" and spec.tolerance else spec.alpha
 
 
 def sequential_test(spec: Spec, read_value: ReadValue) -> SequentialTest:
     """Says when to stop drawing, from the same audit that `audit_cell` will make."""
-    return SequentialTest(spec.space, rules_of(spec), read_value)
+    proof_rules = proof_rules_of(spec)
+    if proof_rules is None:
+        return SequentialTest(spec.space, rules_of(spec), read_value)
+    proof = Proof(spec.space, proof_rules, read_value)
+    return ObedienceTest(spec.space, rules_of(spec), read_value, proof=proof)
 
 
 def audit_cell(
@@ -37,16 +65,26 @@ def audit_cell(
     rules: Rules,
     read_value: ReadValue,
     runs: Sequence[int] = (),
+    trials: Sequence[Reading] = (),
 ) -> list[Result]:
     """The cell's result or, for records, one for each field.
 
     `read_value` reads one field of a record, and `runs` says how many of the readings each run
-    gave, if several were joined.
+    gave, if several were joined. `trials` are the replies that were assigned an outcome on purpose.
     """
     results, reader = [], ReaderUse.of(spec.reader, readings)
     timed_out = bool(spec.pattern) and pattern_timed_out(readings)
+    proof_rules = proof_rules_of(spec)
+    proof = Proof(cell.space, proof_rules, read_value) if proof_rules else None
+    ledger = proof.ledger if proof else Ledger(cell.space, read_value)
+    if proof or any(reading.told for reading in readings):
+        (proof or ledger).add([*readings, *trials])
     for audit, column in audit_parts(cell.space, readings, rules, read_value, runs):
         part = cell_of_field(cell, audit.field)
+        if proof and audit.field in cell.space.targeted_parts:
+            audit = with_proof(audit, proof, runs)
+        else:
+            audit = audit.noting(findings=slips_of(ledger, audit.field))
         if "sandbox_limit" in audit.tally.examples:
             audit = audit.noting(warnings=[RunCaution.SANDBOX_LIMIT()])
         if timed_out:
@@ -54,7 +92,7 @@ def audit_cell(
         result = Result(
             part, with_reader_notes(audit, spec, reader), column, reader=reader, spec=spec
         )
-        results.append(_with_obedience(result))
+        results.append(_with_obedience(result, is_reported=proof is not None))
     return results
 
 
@@ -65,8 +103,11 @@ def cell_of_field(cell: Cell, name: str | None) -> Cell:
     return replace(cell, space=space, field=name, params=shown_params(cell.task, space))
 
 
-def _with_obedience(result: Result) -> Result:
-    """Add how often the model gave the draw that our tool returned, or that it was assigned."""
+def _with_obedience(result: Result, is_reported: bool) -> Result:
+    """Add how often the model gave the draw that our tool returned, or that it was assigned.
+
+    `is_reported` says that a finding already tells how often it did as assigned.
+    """
     readings = result.readings
     if offered := [r for r in readings if r.called_tool is not None]:
         obeyed = [bool(r.obeyed) for r in offered if r.draws]
@@ -74,8 +115,10 @@ def _with_obedience(result: Result) -> Result:
         use = ToolUse(called, sum(obeyed) / max(len(obeyed), 1))
         return replace(result, tool=use).noting(findings=[RunFinding.TOOL_USE(**vars(use))])
     if obeyed := [r.obeyed for r in readings if r.obeyed is not None and r.draws]:
-        finding = RunFinding.COMPLIED(obeyed=sum(obeyed), usable=len(obeyed))
-        return replace(result, complied=sum(obeyed) / len(obeyed)).noting(findings=[finding])
+        result = replace(result, complied=sum(obeyed) / len(obeyed))
+        if not is_reported:
+            finding = RunFinding.COMPLIED(obeyed=sum(obeyed), usable=len(obeyed))
+            return result.noting(findings=[finding])
     return result
 
 

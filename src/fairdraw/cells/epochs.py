@@ -37,6 +37,7 @@ class Epoch:
 
     Attributes:
         number: Its epoch, counting from 1.
+        readings: Its replies, without the trials.
         failed: Its calls that failed after others had given replies.
         error: Why one of them failed.
         run: Names the run that it belongs to; a run's retries and top-ups share the name.
@@ -46,6 +47,7 @@ class Epoch:
         probe: What a read-out found, in place of readings.
         text: The prompt, for display.
         drawn: When its sample finished, if known.
+        trials: Its replies that were assigned an outcome on purpose, and so are no draws.
     """
 
     spec: Spec
@@ -65,6 +67,7 @@ class Epoch:
     text: str = ""
     drawn: datetime | None = None
     origin: Origin | None = None
+    trials: Sequence[Reading] = ()
 
     @classmethod
     def of(
@@ -76,7 +79,9 @@ class Epoch:
         failed, error = metadata["failed"], metadata.get("error")
         read = from_metadata(value, metadata)
         readings, probe = ([], read) if isinstance(read, Probe) else (read, None)
-        return cls(spec, setup, metadata["epoch"], readings, failed, error, probe=probe, **known)
+        drawn = [reading for reading in readings if not reading.on_purpose]
+        known["trials"] = [reading for reading in readings if reading.on_purpose]
+        return cls(spec, setup, metadata["epoch"], drawn, failed, error, probe=probe, **known)
 
     @property
     def chats(self) -> int:
@@ -88,6 +93,8 @@ class Epoch:
         found: dict[str | None, list[Reading]] = {self.probe.call.version: []} if self.probe else {}
         for reading in self.readings:
             found.setdefault(reading.version, []).append(reading)
+        for trial in self.trials:
+            found.setdefault(trial.version, [])
         return found
 
     def cell(self, version: str | None) -> Cell:

@@ -7,12 +7,15 @@ from fairdraw.cli.dry_run import plan_document, priced
 from fairdraw.cli.summary import bullets
 from fairdraw.cli.tables import print_table
 from fairdraw.cli.terminal import console, plain, print_json
-from fairdraw.evals.assembly.sizing import draws_needed
+from fairdraw.evals.assembly.sizing import chats_to_obey, draws_needed
 from fairdraw.studies.cost import job_cost, total_cost
 from fairdraw.studies.plan import Job
 
 _TO_FAIL = 60  # draws, for a gross bias; with those that are under way when it shows
 _TO_PASS = 0.85  # of the fixed size, for a source that is fair
+# Of the tolerance: how often a model is taken to disobey. One that never does needs about half the
+# calls, and one that does at 0.4 of the tolerance about twice as many.
+_USUAL_DISOBEDIENCE = 0.15
 
 
 def _calls(job: Job) -> tuple[int, int]:
@@ -21,7 +24,9 @@ def _calls(job: Job) -> tuple[int, int]:
     if not spec.early_stop:
         return usual, usual
     per_draw = job.protocol.calls(spec)[0] / spec.per_reply
-    draws = max(_TO_FAIL, 3 * spec.pack * spec.per_reply), _TO_PASS * draws_needed(job.specs)
+    to_obey = chats_to_obey(job.specs, _USUAL_DISOBEDIENCE * (spec.tolerance or 0))
+    to_pass = to_obey * spec.per_reply or _TO_PASS * draws_needed(job.specs)
+    draws = max(_TO_FAIL, 3 * spec.pack * spec.per_reply), to_pass
     fails, passes = (min(usual, 10 * math.ceil(each * per_draw / 10)) for each in draws)
     return fails, passes
 

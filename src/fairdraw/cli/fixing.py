@@ -18,7 +18,7 @@ from fairdraw.cli.summary import bullets
 from fairdraw.cli.tables import print_table
 from fairdraw.cli.terminal import console, plain, print_aside, print_json
 from fairdraw.fix.jobs import repeated
-from fairdraw.fix.outcome import outcome_of
+from fairdraw.fix.outcome import obedience_of, outcome_of
 from fairdraw.fix.race import Race, Trial, meets_goal, race
 from fairdraw.fix.remedy_file import remedy_source
 from fairdraw.formats.ownership import REMEDY
@@ -108,13 +108,7 @@ def _show(found: Race, job: Job, report: Report, screen: Console) -> None:
     free = not job.specs[0].space.targeted_parts
     columns = [name.replace("distance", "answers") if free else name for name in _COLUMNS]
     print_table(screen, columns, [row for step in steps for row in _rows(*step)])
-    reasons = (
-        f"{_named(name, result)}: {why}"
-        for name, trial in steps
-        for result in trial.results
-        if not meets_goal(result) and (why := _main_reason(result))
-    )
-    bullets(screen, "-", reasons)
+    bullets(screen, "-", (reason for step in steps for reason in _reasons(*step)))
     if spent := cost_of(report.results):
         screen.print(plain(spent), style="dim")
     bullets(screen, "!", [*sorted(set(shared_warnings(report.results))), *report.notes])
@@ -137,6 +131,17 @@ def _rows(step: str, trial: Trial) -> Iterator[list[str]]:
             f"{calls:.1f}" if drawn else "-",
             f"{tokens:,.0f}" if drawn and tokens else "-",
         ]
+
+
+def _reasons(step: str, trial: Trial) -> Iterator[str]:
+    """Why a step did not meet its goal, and how well the model obeyed in it."""
+    unmet = [result for result in trial.results if not meets_goal(result)]
+    for result in unmet:
+        if why := _main_reason(result):
+            yield f"{_named(step, result)}: {why}"
+    obedience = obedience_of(trial) if unmet else []
+    if obedience:
+        yield f"{step}: {'. '.join(obedience)}"
 
 
 def _main_reason(result: Result) -> str:

@@ -10,7 +10,9 @@ from fairdraw.report.contents import Fix
 from fairdraw.report.wording import distance_of, listed, variety_of
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.data.formatting import percent
+from fairdraw.stats.data.sentences import sentence
 from fairdraw.stats.fields import worst_first
+from fairdraw.stats.obedience.verdict import obedience_notes, passed_by_obedience
 from fairdraw.studies.plan import Job
 
 _IN_CODE = "If the choice doesn't need the model, you need no remedy: call fairdraw.remedies.draw"
@@ -31,8 +33,22 @@ def outcome_of(race: Race, job: Job) -> Fix:
     code_can_choose = space.targeted_parts and not space.asks_for_questions
     if winner is not first and code_can_choose:
         conclusion.append(f"{_BOTH_ORDERS if asks_for_judgement(job) else _IN_CODE}.")
-    code = (change_to_paste(job), check_to_paste(job, _dull(winner))) if fixed else ("", "")
-    return Fix(winner.protocol if winner else None, lead, conclusion, *code)
+    change = check = ""
+    if winner and fixed:
+        by_obedience = all(passed_by_obedience(result.audit) for result in winner.results)
+        change, check = change_to_paste(job), check_to_paste(job, _dull(winner), by_obedience)
+    return Fix(winner.protocol if winner else None, lead, conclusion, change, check)
+
+
+def obedience_of(trial: Trial) -> list[str]:
+    """Sentences on how often the model did as told, and on what it did instead."""
+    sentences = []
+    for result in trial.results:
+        how_often, slips = obedience_notes(result.audit)
+        where = f"In the field {result.audit.field}: " if result.audit.field else ""
+        sentences += [sentence(note) for note in how_often]
+        sentences += [where + sentence(note) for note in slips]
+    return list(dict.fromkeys(sentences))
 
 
 def _standing(trial: Trial) -> str:
@@ -74,6 +90,7 @@ def _conclusion(race: Race, job: Job) -> Iterator[str]:
     elif winner:
         scope = " for the fields that have a target" if dull else ""
         yield f"Confirmed{scope}: {winner.protocol}. {REMEDIES[winner.protocol].change}."
+        yield from (f"{text}." for text in obedience_of(winner))
     elif not all(trial.complete for trial in race.trials):
         yield "No remedy is confirmed: some calls failed or were not made."
     else:

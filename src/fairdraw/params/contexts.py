@@ -118,6 +118,11 @@ class Contexts:
         rarest = max(_RAREST, min(share for share in shares if share))
         return round(_TRIALS * max(min(self._longest, MOST_VALUES), 1 / rarest))
 
+    def calls_to_cover(self, most_values: int) -> int:
+        """The calls after which each listed value has had one, or `most_values` of a longer list."""
+        values = min(self._longest, most_values)
+        return values + values // (_REVISIT_EVERY - 1) if self.revisit else values
+
     def to_json(self) -> dict[str, list[str] | str] | list[dict[str, str]]:
         """The contexts in the form that `of` takes, with every value as its text."""
         if self.rows:

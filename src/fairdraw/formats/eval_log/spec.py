@@ -51,6 +51,7 @@ class Spec(Stored):
         reader: The model that reads the replies that the rules can't.
         pattern: A regular expression whose one group is the draw, in place of the rules.
         bench: The version of the benchmark that it belongs to, and how many cells that has.
+        proof: What may show the tolerance: the draws, the model's obedience, or either of them.
         sample_tolerance: The tolerance, if it is about a sample and not about the target.
     """
 
@@ -75,6 +76,7 @@ class Spec(Stored):
     reader: str | None = None
     pattern: str | None = None
     bench: tuple[int, int] | None = None
+    proof: Literal["draws", "obedience", "either"] = "draws"
     sample_tolerance: float | None = Field(default=None, exclude=True)
 
     @cached_property

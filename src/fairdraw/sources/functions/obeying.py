@@ -1,0 +1,96 @@
+"""An assertion, for tests, that an agent carries out the draws that it is given."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from fairdraw.cells.auditing import proof_rules_of
+from fairdraw.cells.targets import example_targets
+from fairdraw.errors import InputError
+from fairdraw.formats.eval_log import Spec
+from fairdraw.params.values import error_rate, pattern_of, tolerance_of, whole
+from fairdraw.sources.functions.asserting import call_and_audit, checked_space, failure
+from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.fields import combined
+from fairdraw.stats.obedience.proof import calls_to_prove
+from fairdraw.stats.spaces import Space
+from fairdraw.stats.spaces.per_call import OfContext
+
+_ROOM = 10  # times the calls of an agent that always obeys
+
+
+def assert_obeys(
+    act: Callable[..., Any],
+    space: Space | Mapping[Any, float] | OfContext,
+    *,
+    tolerance: float | str = 0.05,
+    alpha: float = 0.01,
+    contexts: Mapping[str, Sequence[Any] | str] | Sequence[Mapping[str, Any]] | None = None,
+    field: str | None = None,
+    pattern: str | None = None,
+    max_calls: int | None = None,
+    concurrency: int = 1,
+) -> Audit:
+    """Hand `act` fair draws until it is shown to carry out all but `tolerance` of them, or fail.
+
+    An agent that does is within the tolerance of `space` in every view. Rare outcomes are also
+    handed to it on purpose, and it fails if it mostly disobeys for any one outcome.
+
+    Args:
+        act: A plain or async function that is given our draw, in the form that `remedies.draw`
+            gives, and then the context if there are `contexts`. It returns what the agent did: a
+            draw, a reply's text or a dict.
+        space: What to draw from, or a dict of each option's weight. If the target differs by call,
+            pass a function from the context to its `Options`, `Integers` or dict of weights. Of a
+            record, only the fields that have a target are drawn and checked.
+        tolerance: The share of the calls in which the agent may disobey, or give no draw.
+        alpha: The most that a pass, or a failure as `beyond`, may be wrong.
+        contexts: For each name, a list of values or "uuid"; or a list of whole contexts. Each
+            listed value gets a call, up to 1,000 of a list.
+        field: The path to the draw in a dict, or in a reply's JSON.
+        pattern: A regular expression whose one group is the draw, in a reply's text.
+        max_calls: By default, ten times what an agent that always obeys needs.
+        concurrency: How many calls may be under way at once.
+
+    Raises:
+        AssertionError: With what was assigned and what the agent did instead, if it disobeys too
+            often; or if that is still undecided after `max_calls`.
+        ValueError: For a bad argument, before any call.
+
+    Example:
+        >>> assert_obeys(lambda roll: f"You rolled {roll}.", Integers(1, 20), tolerance=0.1)
+    """
+    __tracebackhide__ = True  # pytest then shows the user's own line
+    if not callable(act):
+        raise InputError("act must be a function that takes our draw, and returns what was done")
+    limit = tolerance_of(tolerance)
+    if limit is None:
+        raise InputError("assert_obeys needs a tolerance: how often the agent may disobey")
+    asked = checked_space(space, contexts)
+    why = asked.why_not_drawable(partly=True)
+    if why:
+        raise InputError(f"assert_obeys can't be used here: {why}; use assert_fair")
+    spec = Spec.for_space(
+        asked.drawable,
+        alpha=error_rate("alpha", alpha),
+        tolerance=limit,
+        early_stop=True,
+        proof="obedience",
+        contexts=contexts,
+        field=field,
+        pattern=pattern_of(pattern, field),
+    )
+    cap = _usual_cap(spec) if max_calls is None else whole("max_calls", max_calls, least=1)
+    at_once = whole("concurrency", concurrency, least=1)
+    results = call_and_audit(act, spec, cap, at_once, random.SystemRandom())
+    result = combined([each.audit for each in results])
+    if result.fails() or result.shortfall():
+        raise AssertionError(failure(result, cap))
+    return result
+
+
+def _usual_cap(spec: Spec) -> int:
+    rules = proof_rules_of(spec)
+    assert rules
+    parts = example_targets(spec, 1) or spec.space.parts.values()
+    return _ROOM * calls_to_prove(rules, [part.reading_space for part in parts])
