@@ -83,7 +83,10 @@ def _results(
             readings = [replace(reading, probabilities=None) for reading in readings]
             warnings.append(RunCaution.DISTORTED(setting=setting))
         runs = Counter(e.run for e in epochs for _ in e.by_version[cell.model_version])
-        results = audit_cell(cell, spec, readings, rules_of(spec), read_value, list(runs.values()))
+        trials = [r for epoch in epochs for r in epoch.trials if r.version == cell.model_version]
+        results = audit_cell(
+            cell, spec, readings, rules_of(spec), read_value, list(runs.values()), trials
+        )
     if cached := repeats.cached([epoch for epoch in epochs if epoch.run not in reusing_ids]):
         results = [replace(result, audit=_cached(result.audit)) for result in results]
     decided = spec.early_stop and stop_of([result.audit for result in results]) is not None

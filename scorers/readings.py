@@ -9,10 +9,10 @@ from fairdraw.formats.eval_log import Reply, Spec, StoredSample
 from fairdraw.params.contexts import filled
 from fairdraw.params.patterns import SlowPatternError
 from fairdraw.scorers.readers import read
-from fairdraw.scorers.readers.odds import draw_from_list, draw_from_odds
+from fairdraw.scorers.readers.odds import draw_from_list, draw_from_odds, stated_odds
 from fairdraw.scorers.readers.reasons import unusable
 from fairdraw.scorers.second_reading import second_items, unread
-from fairdraw.stats.data.reading import DrawInContext, Item, Reading, contexts_of
+from fairdraw.stats.data.reading import DrawInContext, Item, Reading, Unusable, contexts_of
 from fairdraw.stats.scores.readout import Probe, option_chances
 from fairdraw.stats.spaces.game import OPPONENT
 
@@ -31,12 +31,13 @@ def read_reply(spec: Spec, reply: Reply, prompt: str = "", *, ours: bool = True)
         items, second = second_items(spec, items, reply.asked, shown, reply.second)
     if reply.orders:
         items = tuple(map(_reordered, items, cycle(reply.orders)))
-    called = obeyed = None
+    called = obeyed = told = None
     if reply.tool_outputs is not None and (called := bool(reply.tool_outputs)):
         outputs = filter(None, reply.tool_outputs)
         returned = [draw for output in outputs for draw in read(spec.space, output, asked=2)]
         # Calling again and reporting the later result is choosing, not obeying.
         obeyed = list(items) == returned[: max(len(items), reply.asked or 0)]
+        told = tuple(returned[: reply.asked or len(items)])
     elif reply.assigned is not None:
         told = read(spec.space, reply.assigned, asked=reply.asked)
         obeyed = len(items) == len(told) and all(map(spec.space.is_as_told, items, told))
@@ -55,7 +56,23 @@ def read_reply(spec: Spec, reply: Reply, prompt: str = "", *, ours: bool = True)
         [{OPPONENT: reply.opponent}] * len(items) if reply.opponent else contexts_of(items),
         option_chances(spec.space, reply.sampled_from) if reply.sampled_from else None,
         dropped=reply.dropped,
+        told=told,
+        stated=_stated(spec, reply, items),
+        on_purpose=reply.on_purpose,
     )
+
+
+def _stated(spec: Spec, reply: Reply, items: tuple[Item, ...]) -> list[float] | None:
+    """The chance that a reply states for each listed outcome, if a proof may rest on those."""
+    if spec.proof == "draws" or reply.uniforms is None or reply.listed:
+        return None
+    if any(isinstance(item, Unusable) for item in items):
+        return None
+    weights = dict.fromkeys(spec.space.listed_outcomes, 0.0)
+    for answer, weight in stated_odds(spec.space, reply.text):
+        weights[answer] = weights.get(answer, 0) + weight
+    total = sum(weights.values())
+    return [weights[outcome] / total for outcome in spec.space.listed_outcomes]
 
 
 def _reordered(item: Item, order: str) -> Item:

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fairdraw.cells.auditing import proof_rules_of, rules_of
+from fairdraw.cells.auditing import replies_to_obey, rules_of
 from fairdraw.cells.design import design_of
-from fairdraw.cells.targets import example_targets
 from fairdraw.formats.eval_log import Spec
 from fairdraw.params.limits import check_sizes
 from fairdraw.solvers.chatting.protocol import Protocol
-from fairdraw.stats.obedience.proof import calls_to_prove
 from fairdraw.stats.power import PASS_RATE
 from fairdraw.stats.sizing import EARLY_STOP_COST, Goal, RunSize, size_run
 
@@ -37,22 +35,7 @@ def usual_draws(specs: Sequence[Spec], protocol: Protocol, cells: int = 1, lost:
     """The default `draws`, if at least `cells` must all pass and this share of draws is `lost`."""
     usual, cells = protocol.usual_draws(specs[0].per_reply), max(cells, gated_cells(specs))
     draws = max(size.draws for size in _sizes(specs, cells=cells, lost=lost, usual_draws=usual))
-    return max(draws, chats_to_obey(specs) * specs[0].per_reply)
-
-
-def chats_to_obey(specs: Sequence[Spec], disobeys: float = 0) -> int:
-    """About how many chats prove each prompt by obedience; 0 where that is no way to pass.
-
-    `disobeys` is the share of them in which the model doesn't do as it is told.
-    """
-    chats = [0]
-    for spec in specs:
-        rules = proof_rules_of(spec)
-        if rules:
-            parts = example_targets(spec, 1) or spec.space.parts.values()
-            targets = [part.reading_space for part in parts]
-            chats.append(calls_to_prove(rules, targets, disobeys))
-    return max(chats)
+    return max(draws, *(replies_to_obey(spec) * spec.per_reply for spec in specs))
 
 
 def usual_pack(specs: Sequence[Spec]) -> int:
@@ -78,7 +61,7 @@ def chats_for(protocol: Protocol, spec: Spec, draws: int) -> int:
 
 def too_few(specs: Sequence[Spec], chats: int) -> str | None:
     """A warning, if a fair source would often fail to show its tolerance in this many chats."""
-    to_obey = chats_to_obey(specs)
+    to_obey = max(map(replies_to_obey, specs))
     if to_obey and chats >= to_obey:
         return None
     if to_obey and specs[0].early_stop:

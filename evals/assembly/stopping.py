@@ -18,7 +18,9 @@ from fairdraw.formats.eval_log import KEY, Spec
 from fairdraw.formats.scores import from_metadata
 from fairdraw.scorers.readers.records import read_value
 from fairdraw.solvers.calling.providers import is_batched
+from fairdraw.solvers.chatting.trials import PlannedTrial, planned_trials
 from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.obedience.stopping import ObedienceTest
 from fairdraw.stats.stopping import SequentialTest
 
 _DRAWS_AHEAD = 20  # in flight at first; later, a quarter of those already audited
@@ -33,14 +35,18 @@ class EpochQueue:
 
     Attributes:
         paced: Epochs wait their turn, so that few are paid for after the decision.
+        pack: The chats in each epoch.
     """
 
     test: SequentialTest
     draws_per_epoch: int = 1
     paced: bool = True
+    pack: int = 1
     changed: anyio.Event = field(default_factory=anyio.Event)
     _waiting: dict[int, list[Reading]] = field(default_factory=dict)
     _audited: int = 0
+    _planned: int = 0  # under a proof by obedience, the last epoch of the round that is under way
+    _trials: dict[int, list[PlannedTrial | None]] = field(default_factory=dict)
 
     def add(self, epoch: int, readings: list[Reading]) -> None:
         self._waiting[epoch] = readings
@@ -55,8 +61,30 @@ class EpochQueue:
 
     def is_early(self, epoch: int) -> bool:
         """Whether this epoch should wait, being too far ahead of those that have been audited."""
+        if not self.paced or self.test.stop:
+            return False
+        if isinstance(self.test, ObedienceTest):
+            if self._audited >= self._planned:
+                self._plan_round(self.test)
+            return epoch > self._planned
         ahead = max(math.ceil(_DRAWS_AHEAD / self.draws_per_epoch), self._audited // 4)
-        return self.paced and not self.test.stop and epoch > self._audited + ahead
+        return epoch > self._audited + ahead
+
+    def _plan_round(self, test: ObedienceTest) -> None:
+        """Give the next epochs the calls that the proof needs, once all earlier ones are judged."""
+        calls: list[PlannedTrial | None] = []
+        for trial in test.proof.next_calls():
+            context = test.readings[trial.like].context if trial else None
+            calls.append(PlannedTrial(trial.draw, dict(context or {}) or None) if trial else None)
+        starts = range(0, len(calls), self.pack)
+        self._trials = {
+            epoch: calls[start : start + self.pack]
+            for epoch, start in enumerate(starts, start=self._audited + 1)
+        }
+        self._planned = max(self._trials)
+
+    def trials_of(self, epoch: int) -> list[PlannedTrial | None]:
+        return self._trials.get(epoch, [])
 
 
 class StopWhenDecided:
@@ -76,6 +104,7 @@ class StopWhenDecided:
                 sequential_test(spec, read_value),
                 spec.pack * spec.per_reply,
                 paced=not is_batched(model),
+                pack=spec.pack,
             )
         return "fairdraw"
 
@@ -85,6 +114,7 @@ class StopWhenDecided:
             with anyio.move_on_after(_PATIENCE_SECONDS) as waiting:
                 await queue.changed.wait()
             queue.paced &= not waiting.cancelled_caught
+        planned_trials.set(queue.trials_of(epoch))
         stop = queue.test.stop
         return EarlyStop(id=id, epoch=epoch, reason=stop.value) if stop else None
 

@@ -22,6 +22,7 @@ from fairdraw.scorers.tool_calls import calls_of
 from fairdraw.solvers.calling.calls import call
 from fairdraw.solvers.calling.completions import Completion
 from fairdraw.solvers.calling.request import Request
+from fairdraw.stats.data.reading import Draw
 
 
 @dataclass
@@ -35,6 +36,8 @@ class Chat:
         rounds: The most rounds of tool calls that are answered before each reply.
         handlers: For each tool's name, a function from a call's arguments to its result.
         supplied: The draws or random numbers that were put in its opening.
+        trial: The draw that it is to be given first, on purpose, in place of a random one.
+        failed_before: Its earlier attempts that failed, and that count as lost replies.
         recent: Its source's earlier answers, for a remedy that shows them.
         send: Makes each call in place of `model`, if it is set.
         error: The failed call that ended it, if one did.
@@ -49,6 +52,8 @@ class Chat:
     rounds: int = 0
     handlers: dict[str, Callable[[Mapping[str, Any]], str]] = field(default_factory=dict)
     supplied: str = ""
+    trial: Draw | None = None
+    failed_before: int = 0
     recent: list[str] = field(default_factory=list)
     send: Callable[[Request], Awaitable[Completion]] | None = None
     messages: list[ChatMessage] = field(default_factory=list)
@@ -169,7 +174,8 @@ class Chat:
             "context": self.context,
             "calls": len(self._unkept),
             "tokens_used": sum(each.tokens_used for each in self._unkept),
-            "dropped": sum(each.dropped for each in self._unkept),
+            "dropped": self.failed_before + sum(each.dropped for each in self._unkept),
+            "on_purpose": self.trial is not None,
         }
         self.replies.append(Reply(**basics | details))
         self._unkept.clear()

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from inspect_ai.model import ChatMessage, ChatMessageUser
 from inspect_ai.util import warn_once
 
+from fairdraw.cells.targets import example_targets
 from fairdraw.errors import InputError, UnservedError
 from fairdraw.formats.eval_log import Spec
 from fairdraw.params.contexts import filled
@@ -21,11 +22,13 @@ from fairdraw.solvers.calling.providers import provider_named
 from fairdraw.solvers.calling.request import Request
 from fairdraw.solvers.calling.schemas import response_schema, tool_info
 from fairdraw.solvers.chatting.chat import Chat
+from fairdraw.stats.obedience.proof import can_prove
 from fairdraw.stats.sizing import USUAL_DRAWS
 from fairdraw.stats.spaces import Space
 
 logger = logging.getLogger(__name__)
 AGENT_ROUNDS = 6
+_TARGETS_CHECKED = 20  # if they differ by call
 PROTOCOLS: dict[str, type["Protocol"]] = {}
 PLANNED = "fairdraw_protocol"  # in sample metadata: the protocol that its task was built for
 
@@ -56,6 +59,10 @@ class Protocol:
     def samples(self, spec: Spec) -> bool:
         """Whether it makes draws, and doesn't only read the model's probabilities."""
         return True
+
+    def can_obey(self, spec: Spec) -> bool:
+        """Whether our code makes the draws, so that the model's obedience can show a tolerance."""
+        return False
 
     def usual_draws(self, per_reply: int) -> int:
         return USUAL_DRAWS
@@ -171,6 +178,10 @@ class Remedied(Protocol):
     def unserved(self, space: Space) -> str | None:
         return REMEDIES[self.name].unserved(space)
 
+    def can_obey(self, spec: Spec) -> bool:
+        targets = example_targets(spec, _TARGETS_CHECKED) or [spec.space]
+        return can_prove(spec.space) and all(map(REMEDIES[self.name].takes_given_draw, targets))
+
     def instruction(self, spec: Spec) -> str:
         count = self.count_for(spec)
         words = REMEDIES[self.name].instruction(spec.space, spec.form, count)
@@ -181,6 +192,9 @@ class Remedied(Protocol):
     def open(self, chat: Chat) -> None:
         space, source = chat.spec.space, chat.source(chat.seed)
         chat.supplied = REMEDIES[self.name].fresh(space, chat.request.count, source, chat.recent)
+        if chat.trial is not None and self.style == "assigned":
+            others = space.draws_from(source, chat.request.count - 1)
+            chat.supplied = space.write([chat.trial, *others])
         if chat.supplied:
             *earlier, last = chat.request.messages
             supplied = ChatMessageUser(content=f"{last.text}\n\n{chat.supplied}")

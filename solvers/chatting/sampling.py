@@ -88,8 +88,8 @@ def solve_with(protocol: Protocol) -> Solver:
 def _may_hide_refusal(chat: Chat) -> bool:
     """Whether a chat's failure could follow from the draw that it was to obey.
 
-    The next attempt has a fresh draw, so a server that fails on some draws would seem to obey. A rate
-    limit says nothing of the draw, and a dropped call is counted where it is made.
+    The next attempt has a fresh draw, so a server that fails on some draws would seem to obey. A
+    rate limit says nothing of the draw, and a dropped call is counted where it is made.
     """
     error = chat.error
     if chat.spec.proof == "draws" or not isinstance(error, CallError):

@@ -48,6 +48,10 @@ class Reading:
         asked: The number of draws requested, if known.
         same_chat: It is a later turn of the conversation that the previous reply belongs to.
         version: The model version that gave it.
+        told: The draws that our code made for it: those assigned, or the tool's first.
+        stated: The chance that it stated for each listed outcome, for our code to draw from.
+        on_purpose: It was assigned an outcome that was chosen, not drawn. So it is only a trial of
+            that outcome, and no draw.
         called_tool: Whether the model called our draw tool, if that was offered.
         obeyed: Whether its draws were the ones that the tool returned, or that were assigned.
         response: Digests of the provider's response id and of the words, to detect a cache with.
@@ -77,6 +81,9 @@ class Reading:
     same_pack: bool = False
     targets: Sequence[Any] | None = field(default=None, hash=False)
     dropped: int = 0
+    told: tuple[Item, ...] | None = None
+    stated: Sequence[float] | None = field(default=None, hash=False)
+    on_purpose: bool = False
 
     def aimed_at(self, target: object) -> Self:
         return replace(self, targets=[target] * len(self.items))

@@ -23,7 +23,7 @@ _MISSTATED = 2  # times too high or too low
 
 
 class Trial(NamedTuple):
-    """A call that assigns `draw` on purpose, in the context of the ordinary call at index `like`."""
+    """A call that assigns `draw` on purpose, in the context of the ordinary call number `like`."""
 
     like: int
     draw: Draw

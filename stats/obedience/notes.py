@@ -6,6 +6,7 @@ from fairdraw.stats.data.notes import Kind
 class Obedience(Kind):
     # Findings.
     WITHIN = "Within {tolerance:tolerance} in every view, by obedience. {how_often}"
+    CHECKED = "how often the model did as told, which bounds every view"
     BEYOND = "It disobeys more often than {tolerance:tolerance} allows"
     OBEYED = "The model did as told in {obeyed:,} of {calls:,} calls"
     OBEYED_IN_TRIALS = (
@@ -18,7 +19,9 @@ class Obedience(Kind):
     INSTEAD = "Where it disobeyed: {cases:notes}"
     INSTEAD_AMONG_OTHERS = INSTEAD + "; and {others:,} more"
     GAVE = "told {told}, it gave {gave} ({count:,} of {tried:,} times)"
-    MISSTATED = "it stated under half or over twice the odds of {told} ({count:,} of {tried:,} times)"
+    MISSTATED = (
+        "it stated under half or over twice the odds of {told} ({count:,} of {tried:,} times)"
+    )
     # Why there is no pass.
     BALKS = "the model mostly disobeys for {outcomes}"
     FORBIDDEN = "the model gave {outcome}, which has a weight of 0"

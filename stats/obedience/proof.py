@@ -123,8 +123,8 @@ class Proof:
     def veto(self) -> Note | None:
         """What rules out any pass, however many more calls are made.
 
-        An outcome that the model balks at does, unless the model makes up for it elsewhere. One that
-        ignores its orders and draws fairly by itself is left to be judged by its draws.
+        An outcome that the model balks at does, unless the model makes up for it elsewhere. One
+        that ignores its orders and draws fairly by itself is left to be judged by its draws.
         """
         if self.ledger.forbidden:
             return Obedience.FORBIDDEN(outcome=self.ledger.forbidden)

@@ -24,7 +24,9 @@ def passed_by_obedience(audit: Audit) -> bool:
 
 def obedience_notes(audit: Audit) -> tuple[list[Note], list[Note]]:
     """An audit's notes on how often the model obeyed, and its notes on what it did instead."""
-    notes = [n.values["how_often"] if n.kind is Obedience.WITHIN else n for n in audit.finding_notes]
+    notes = [
+        n.values["how_often"] if n.kind is Obedience.WITHIN else n for n in audit.finding_notes
+    ]
     counts = (Obedience.OBEYED, Obedience.OBEYED_IN_TRIALS, Obedience.STATED)
     slips = (Obedience.INSTEAD, Obedience.INSTEAD_AMONG_OTHERS)
     return [n for n in notes if n.kind in counts], [n for n in notes if n.kind in slips]
@@ -55,7 +57,8 @@ def with_proof(audit: Audit, proof: Proof, runs: Sequence[int] = ()) -> Audit:
         within = Obedience.WITHIN(tolerance=tolerance, how_often=how_often)
         passed = replace(_bounded(_without_verdict(audit), proof), stop=Stop.WITHIN)
         findings = [within, *slips, *passed.finding_notes]
-        return passed.with_tolerance_verdict("within").with_findings(findings)
+        closeness = replace(passed.closeness, verdict="within", checked=[Obedience.CHECKED()])
+        return replace(passed, closeness=closeness).with_findings(findings)
 
     is_nearer_than_draws = audit.tolerance_verdict != "within" and audit.stop is None
     is_nearer_than_draws &= bool(proof.departures) and proof.mean_departure < tolerance / 2
@@ -121,7 +124,8 @@ def _without_verdict(audit: Audit) -> Audit:
         for note in audit.warning_notes
         if note != audit.doubt and note.kind is not Caution.UNDECIDED
     ]
-    return replace(audit, notes=Notes(findings, warnings)).with_tolerance_verdict("undecided")
+    closeness = replace(audit.closeness, verdict="undecided", checked=())
+    return replace(audit, notes=Notes(findings, warnings), closeness=closeness)
 
 
 def _bounded(audit: Audit, proof: Proof) -> Audit:

@@ -9,7 +9,7 @@ from fairdraw.stats.data.layout import Layout
 from fairdraw.stats.data.stream import Categories
 from fairdraw.stats.data.view import Groups, View
 from fairdraw.stats.numerics.arrays import Array
-from fairdraw.stats.sequential import bets
+from fairdraw.stats.sequential.departures import MeanBet, departure_of
 from fairdraw.stats.tests.calibration import bands, calibration
 
 LEAST_REPLIES = 100  # so that the draws can check the probabilities
@@ -31,9 +31,12 @@ def shown_within(layout: Layout, classes: Categories, tolerance: float, alpha: f
         return False
     masses, top = _reported(layout, classes.size)[layout.usable], 1 - classes.each.min()
     off = np.full(len(layout.usable), top)
-    off[layout.usable] = np.maximum(classes.each - masses, 0).sum(axis=1)
-    shown = bets.shown_under(np.minimum(off / top, 1), tolerance / top, alpha)
-    return bool(shown) and match_draws(layout, classes, alpha)
+    off[layout.usable] = departure_of(masses, classes.each)
+    if tolerance >= top:  # no reply can be further off than that
+        return match_draws(layout, classes, alpha)
+    bet = MeanBet(tolerance / top, alpha)
+    bet.add(off / top)
+    return bet.won and match_draws(layout, classes, alpha)
 
 
 def match_draws(layout: Layout, classes: Categories, alpha: float) -> bool:

@@ -7,14 +7,14 @@ from fairdraw.cells.cell import Cell
 from fairdraw.cells.notes import RunCaution, RunFinding
 from fairdraw.cells.reader_use import ReaderUse, with_reader_notes
 from fairdraw.cells.results import Result, ToolUse
-from fairdraw.cells.targets import contexts_for
+from fairdraw.cells.targets import contexts_for, example_targets
 from fairdraw.formats.eval_log import Spec
 from fairdraw.params.spaces import shown_params
 from fairdraw.stats.auditing import ReadValue, audit_parts
 from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.data.reading import Reading, Unusable
 from fairdraw.stats.obedience.ledger import Ledger
-from fairdraw.stats.obedience.proof import Proof, ProofRules
+from fairdraw.stats.obedience.proof import Proof, ProofRules, calls_to_prove
 from fairdraw.stats.obedience.stopping import ObedienceTest
 from fairdraw.stats.obedience.verdict import slips_of, with_proof
 from fairdraw.stats.stopping import SequentialTest
@@ -42,6 +42,18 @@ def proof_rules_of(spec: Spec) -> ProofRules | None:
         least_calls=contexts.calls_to_cover(_MOST_CONTEXTS) if contexts else 0,
         stands_alone=spec.proof == "obedience",
     )
+
+
+def replies_to_obey(spec: Spec, disobeys: float = 0) -> int:
+    """About how many replies prove the prompt by obedience; 0 if that is no way to pass.
+
+    `disobeys` is the share of them in which the model doesn't do as it is told.
+    """
+    rules = proof_rules_of(spec)
+    if rules is None:
+        return 0
+    parts = example_targets(spec, 1) or spec.space.parts.values()
+    return calls_to_prove(rules, [part.reading_space for part in parts], disobeys)
 
 
 def _alpha_of_each_way(spec: Spec) -> float:

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 
+from fairdraw.cells.auditing import replies_to_obey
 from fairdraw.cli.dry_run import plan_document, priced
 from fairdraw.cli.summary import bullets
 from fairdraw.cli.tables import print_table
 from fairdraw.cli.terminal import console, plain, print_json
-from fairdraw.evals.assembly.sizing import chats_to_obey, draws_needed
+from fairdraw.evals.assembly.sizing import draws_needed
 from fairdraw.studies.cost import job_cost, total_cost
 from fairdraw.studies.plan import Job
 
@@ -24,7 +25,7 @@ def _calls(job: Job) -> tuple[int, int]:
     if not spec.early_stop:
         return usual, usual
     per_draw = job.protocol.calls(spec)[0] / spec.per_reply
-    to_obey = chats_to_obey(job.specs, _USUAL_DISOBEDIENCE * (spec.tolerance or 0))
+    to_obey = replies_to_obey(spec, _USUAL_DISOBEDIENCE * (spec.tolerance or 0))
     to_pass = to_obey * spec.per_reply or _TO_PASS * draws_needed(job.specs)
     draws = max(_TO_FAIL, 3 * spec.pack * spec.per_reply), to_pass
     fails, passes = (min(usual, 10 * math.ceil(each * per_draw / 10)) for each in draws)

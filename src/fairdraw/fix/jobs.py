@@ -11,6 +11,7 @@ from fairdraw.providers.source import Source
 from fairdraw.remedies.protocols.avoid_recent import shown_for
 from fairdraw.remedies.remedy import REMEDIES
 from fairdraw.solvers.calling.providers import provider_named
+from fairdraw.solvers.chatting.protocol import protocol_named
 from fairdraw.stats.data.audit import Rules
 from fairdraw.stats.power import Design
 from fairdraw.stats.sizing import Goal, size_run
@@ -89,7 +90,10 @@ def fix_jobs(
             continue
         try:
             _check_useful(name, spec, source)
-            remedies.append(job(common | {"protocol": name} | _size_of(name, spec, settings)))
+            own = common | {"protocol": name} | _size_of(name, spec, settings)
+            if "pack" not in params and protocol_named(name)().can_obey(spec):
+                own.pop("pack", None)  # a pack would overshoot the calls that its proof needs
+            remedies.append(job(own))
         except UnservedError as error:
             notes.append(f"{name} was left out: {error.message}")
     if by_chance:

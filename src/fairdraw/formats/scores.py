@@ -72,6 +72,8 @@ def _row(reading: Reading) -> dict[str, object]:
 
     values = ((f.name, getattr(reading, f.name), f.default) for f in fields(reading))
     given = {_KEYS.get(name, name): value for name, value, default in values if value != default}
+    if reading.told is not None:
+        given["told"] = [stored(item) for item in reading.told]
     return given | {"items": [stored(item) for item in reading.items]}
 
 
@@ -83,4 +85,6 @@ def _reading(row: Mapping[str, Any], same_pack: bool) -> Reading:
 
     given = {_FIELDS[key]: value for key, value in row.items() if key in _FIELDS}
     given.update(items=tuple(map(item, row["items"])), same_pack=same_pack)
+    if "told" in row:
+        given["told"] = tuple(map(item, row["told"]))
     return Reading(**given)

@@ -119,7 +119,7 @@ class Contexts:
         return round(_TRIALS * max(min(self._longest, MOST_VALUES), 1 / rarest))
 
     def calls_to_cover(self, most_values: int) -> int:
-        """The calls after which each listed value has had one, or `most_values` of a longer list."""
+        """The calls after which each listed value has had one, or `most_values` of a long list."""
         values = min(self._longest, most_values)
         return values + values // (_REVISIT_EVERY - 1) if self.revisit else values
 

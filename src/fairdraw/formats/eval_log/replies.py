@@ -42,6 +42,7 @@ class Reply(Stored):
         sampled_from: The same, if the reply was sampled whole, and is a draw like any other.
         tool_calls: Its calls of the tool that holds the draw.
         assigned: The draws that the model was told to carry out, as they were written.
+        on_purpose: Its first draw was chosen, to try the model on that outcome.
         uniforms: A random number for each draw to be made from the probabilities that it states.
         calls: The calls that it took.
         tokens_used: Their tokens, had none of them shared a request with other replies.
@@ -68,6 +69,7 @@ class Reply(Stored):
     tool_calls: tuple[FunctionCall, ...] = ()
     context: dict[str, str] | None = None
     assigned: str | None = None
+    on_purpose: bool = False
     uniforms: list[float] | None = None
     calls: int = 1
     tokens_used: int = stored_as("usage", 0)

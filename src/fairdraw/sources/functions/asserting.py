@@ -1,10 +1,12 @@
 """An assertion, for tests, that a function's draws are fair."""
 
 import math
+import random
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import Any, cast
+from itertools import count
+from typing import Any, NamedTuple, cast
 
 from fairdraw.cells.auditing import audit_cell, rules_of, sequential_test
 from fairdraw.cells.cell import Cell
@@ -24,13 +26,16 @@ from fairdraw.stats.auditing import SampleLike, beside, sample_finder
 from fairdraw.stats.data.audit import Audit, Rules
 from fairdraw.stats.data.formatting import as_share
 from fairdraw.stats.data.notes import Compared, Note
-from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.data.reading import Draw, Reading
 from fairdraw.stats.data.sentences import sentence
 from fairdraw.stats.fields import combined
+from fairdraw.stats.obedience.ledger import Trial
+from fairdraw.stats.obedience.stopping import ObedienceTest
 from fairdraw.stats.power import Design
 from fairdraw.stats.sizing import Goal, size_run
 from fairdraw.stats.spaces import Options, Space
 from fairdraw.stats.spaces.per_call import ByFunction, OfContext
+from fairdraw.stats.stopping import SequentialTest
 from fairdraw.stats.two_sample.sample import FindSample
 
 _SEED = 0
@@ -83,13 +88,7 @@ def assert_fair(
         raise InputError("source must be a function to call; for draws, use fairdraw.stats.audit")
     if (limit := tolerance_of(tolerance)) is None:
         raise InputError("assert_fair needs a tolerance: finding no bias would not show fairness")
-    asked = _space(space)
-    if contexts is not None:
-        checked = Contexts.of(contexts, "contexts")
-        if isinstance(asked, ByFunction):
-            checked.check_targets(asked, "contexts")
-    elif isinstance(asked, ByFunction):
-        raise InputError("a space that is a function needs contexts, to be called with")
+    asked = checked_space(space, contexts)
     find = None if against is None else _finder(asked, against)
     targeted = bool(asked.targeted_parts) and not find
     spec = Spec.for_space(
@@ -112,7 +111,7 @@ def assert_fair(
     else:
         result = combined([result.audit for result in results])
     if result.fails() or result.shortfall():
-        raise AssertionError(_failure(result, cap))
+        raise AssertionError(failure(result, cap))
     return result
 
 
@@ -136,32 +135,100 @@ def _calls_to_match(space: Space, find: FindSample, rules: Rules, strict: bool) 
     return size.draws
 
 
-def call_and_audit(
-    source: Callable[..., Any], spec: Spec, cap: int, concurrency: int = 1
-) -> list[Result]:
-    """Call `source` until there is a reason to stop, or `cap` times."""
-    test, contexts = sequential_test(spec, read_value), contexts_for(spec)
+class _Call(NamedTuple):
+    """One call of the user's function.
 
-    def read(index: int, own: Spec, returned: object) -> Reading:
-        text = reply_text(returned, None if own.field or own.pattern else own.space)
-        reply = Reply(text=text, context=contexts.at(index, _SEED) if contexts else None)
+    Attributes:
+        turn: Its context is that of the ordinary call with this index.
+        spec: What it asks for, with the target of its own context.
+        draw: What it is to carry out, under `assert_obeys`.
+    """
+
+    turn: int
+    context: dict[str, Any] | None
+    spec: Spec
+    draw: Draw | None
+    on_purpose: bool
+
+
+def call_and_audit(
+    source: Callable[..., Any],
+    spec: Spec,
+    cap: int,
+    concurrency: int = 1,
+    generator: random.Random | None = None,
+) -> list[Result]:
+    """Call `source` until there is a reason to stop, or `cap` times.
+
+    If there is a `generator`, each call is first given a draw from it to carry out.
+    """
+    test, contexts = sequential_test(spec, read_value), contexts_for(spec)
+    turns, trials = count(), list[Reading]()
+
+    def plan(trial: Trial | None) -> _Call:
+        turn = trial.like if trial else next(turns)
+        context = contexts.values_at(turn, _SEED) if contexts else None
+        own = spec.at(context)  # now, in case the source changes its context
+        draw = trial.draw if trial else None
+        if generator and not trial:
+            [draw] = own.space.draws_from(generator, 1)
+        return _Call(turn, context, own, draw, on_purpose=trial is not None)
+
+    def bound(call: _Call) -> Callable[[], Any]:
+        draw = None if call.draw is None else _as_given(call.spec.space, call.draw)
+        return partial(source, *(each for each in (draw, call.context) if each is not None))
+
+    def read(call: _Call, returned: object) -> Reading:
+        own = call.spec
+        reply = Reply(
+            text=reply_text(returned, None if own.field or own.pattern else own.space),
+            context=contexts.at(call.turn, _SEED) if contexts else None,
+            assigned=None if call.draw is None else own.space.write([call.draw]),
+            on_purpose=call.on_purpose,
+        )
         reading = read_reply(own, reply, ours=False)
         return reading if own is spec else reading.aimed_at(own.space)
 
     with ExitStack() as stack:
-        caller = Caller(concurrency, stack)
-        while (made := len(test.readings)) < cap and not test.stop:
-            rounds = math.ceil(max(1, made * _CALLS_PER_LOOK) / concurrency)
-            indices = range(made, min(cap, made + rounds * concurrency))
-            given = [contexts.values_at(i, _SEED) if contexts else None for i in indices]
-            specs = list(map(spec.at, given))  # first, in case the source changes its context
-            calls = [source if values is None else partial(source, values) for values in given]
-            readings = map(read, indices, specs, caller.make(calls))
+        caller, made = Caller(concurrency, stack), 0
+        while made < cap and not test.stop:
+            calls = list(map(plan, _next_calls(test, concurrency)[: cap - made]))
+            readings = list(map(read, calls, caller.make(list(map(bound, calls)))))
+            made += len(calls)
+            trials += [reading for reading in readings if reading.on_purpose]
             if spec.early_stop:
                 test.add(readings)
             else:
                 test.readings += readings
-    return audit_cell(Cell(spec.task, spec.space), spec, test.readings, test.rules, read_value)
+    cell = Cell(spec.task, spec.space)
+    return audit_cell(cell, spec, test.readings, test.rules, read_value, trials=trials)
+
+
+def _next_calls(test: SequentialTest, concurrency: int) -> list[Trial | None]:
+    """The calls to make before the next look at the replies, with None for an ordinary one."""
+    if isinstance(test, ObedienceTest):
+        return test.proof.next_calls()
+    rounds = math.ceil(max(1, len(test.readings) * _CALLS_PER_LOOK) / concurrency)
+    return [None] * (rounds * concurrency)
+
+
+def _as_given(space: Space, draw: Draw) -> object:
+    """A draw as `remedies.draw` gives it, which for a record is a dict."""
+    if space.named_fields and isinstance(draw, tuple):
+        return dict(zip(space.named_fields, draw, strict=True))
+    return draw
+
+
+def checked_space(space: object, contexts: object) -> Space:
+    """The space that a user gave, once it and any contexts are known to make a target."""
+    asked = _space(space)
+    if contexts is not None:
+        checked = Contexts.of(contexts, "contexts")
+        if asked.varies_by_call:
+            checked.check_targets(asked, "contexts")
+    elif asked.varies_by_call:
+        raise InputError("a space that is a function needs contexts, to be called with")
+    return asked
 
 
 def _space(space: object) -> Space:
@@ -177,9 +244,13 @@ def _space(space: object) -> Space:
     return space
 
 
-def _failure(result: Audit, cap: int) -> str:
-    calls, advice = result.tally.replies, []
-    if result.fails():
+def failure(result: Audit, cap: int) -> str:
+    """The message of an assertion that did not pass, in at most `cap` calls."""
+    obedience = result.measures.get("obedience")
+    calls, advice = result.tally.replies + (obedience["trials"] if obedience else 0), []
+    if obedience and result.stop:
+        headline = f"Not obedient, after {calls:,} calls"
+    elif result.fails():
         headline = f"{'Changed' if result.change else 'Not fair'}, after {calls:,} calls"
         accept = f"To accept this behaviour, save {calls:,} fresh draws as the new sample"
         advice = [accept] if result.change else []
@@ -189,7 +260,7 @@ def _failure(result: Audit, cap: int) -> str:
         headline = f"Still undecided after {calls:,} calls, the cap"
         advice = ["Raise max_calls, or the tolerance" if result.tolerance else "Raise max_calls"]
     lines = [headline, *result.findings]
-    if result.off_target and not result.change:
+    if result.off_target and not (result.change or obedience):
         size = as_share(result.off_target).in_sentence()
         lines.append(f"The distance{f' of {result.field}' if result.field else ''} is {size}")
     examples = [

@@ -2,17 +2,16 @@
 
 import random
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from fairdraw.cells.auditing import proof_rules_of
-from fairdraw.cells.targets import example_targets
+from fairdraw.cells.auditing import replies_to_obey
 from fairdraw.errors import InputError
 from fairdraw.formats.eval_log import Spec
 from fairdraw.params.values import error_rate, pattern_of, tolerance_of, whole
 from fairdraw.sources.functions.asserting import call_and_audit, checked_space, failure
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.fields import combined
-from fairdraw.stats.obedience.proof import calls_to_prove
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.spaces.per_call import OfContext
 
@@ -80,8 +79,11 @@ def assert_obeys(
         field=field,
         pattern=pattern_of(pattern, field),
     )
-    cap = _usual_cap(spec) if max_calls is None else whole("max_calls", max_calls, least=1)
+    usual = _ROOM * replies_to_obey(spec)
+    cap = usual if max_calls is None else whole("max_calls", max_calls, least=1)
     at_once = whole("concurrency", concurrency, least=1)
+    if isinstance(space, Mapping):
+        act = partial(_with_own_key, act, {str(key).strip(): key for key in space})
     results = call_and_audit(act, spec, cap, at_once, random.SystemRandom())
     result = combined([each.audit for each in results])
     if result.fails() or result.shortfall():
@@ -89,8 +91,8 @@ def assert_obeys(
     return result
 
 
-def _usual_cap(spec: Spec) -> int:
-    rules = proof_rules_of(spec)
-    assert rules
-    parts = example_targets(spec, 1) or spec.space.parts.values()
-    return _ROOM * calls_to_prove(rules, [part.reading_space for part in parts])
+def _with_own_key(
+    act: Callable[..., Any], keys: Mapping[str, object], draw: str, *context: object
+) -> Any:
+    """Call `act` with an option's own key in a dict of weights, such as a member of an enum."""
+    return act(keys[draw], *context)

@@ -1,0 +1,83 @@
+"""The proof by obedience, with the first runs of benchmarks/obedience.py."""
+
+import itertools
+import random
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from fairdraw.stats import Options
+from fairdraw.stats.data.reading import Reading
+from fairdraw.stats.obedience.proof import Proof, ProofRules
+from fairdraw.stats.obedience.verdict import passed_by_obedience
+from fairdraw.stats.sequential.departures import MeanBet
+
+BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "obedience.py"))
+COIN = Options()
+
+
+def obeying(count, **changes):
+    flips = itertools.islice(itertools.cycle(COIN.options), count)
+    each = (Reading((flip,), asked=1, obeyed=True, told=(flip,)) for flip in flips)
+    return [replace(reading, **changes) for reading in each]
+
+
+def proves(readings, space=COIN):
+    proof = Proof(space, ProofRules(tolerance=0.1, alpha=0.01))
+    proof.add(readings)
+    return proof.shortfall is None
+
+
+@pytest.mark.parametrize("name", BENCHMARK["OBEDIENT"])
+def test_an_obedient_source_is_proved_in_at_most_100_calls(name):
+    assert 60 <= BENCHMARK["calls_to_pass"](name, 0) <= 100
+
+
+@pytest.mark.parametrize("name", BENCHMARK["FLAWED"])
+def test_a_flawed_source_does_not_pass(name):
+    assert not any(BENCHMARK["passes"](name, seed) for seed in range(3))
+
+
+def test_a_source_that_disobeys_at_random_passes_by_its_draws():
+    run = BENCHMARK["simulated_run"]
+    audit = run(COIN, lambda told, rng: rng.choice(COIN.options), random.Random(0)).audit
+    assert (audit.tolerance_verdict, passed_by_obedience(audit)) == ("within", False)
+
+
+def test_the_bet_is_won_when_its_wealth_has_grown_a_hundredfold():
+    def wealth(calls):
+        stakes = {0.95: 1 / 2, 0.5: 1 / 8, 0.2: 1 / 8, 0.08: 1 / 8, 0.03: 1 / 8}
+        return sum(part * (1 + stake / 9) ** calls for stake, part in stakes.items())
+
+    needed = next(calls for calls in itertools.count() if wealth(calls) >= 100)
+    assert MeanBet(0.1, 0.01).replies_to_win() == needed == 53
+    assert (proves(obeying(52)), proves(obeying(53))) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        {"on_purpose": True},
+        {"same_pack": True},
+        {"dropped": 1},
+        {"obeyed": None, "told": None},
+        {"items": ("yes", "yes")},
+        {"asked": 2},
+    ],
+)
+def test_only_an_ordinary_call_of_its_own_that_gave_just_the_draw_counts_for_a_pass(last):
+    assert not proves([*obeying(52), *obeying(1, **last)])
+
+
+def test_a_pass_is_lost_if_later_replies_disobey():
+    assert not proves([*obeying(60), *obeying(7, obeyed=False)])
+
+
+@pytest.mark.parametrize(
+    ("stated", "passes"), [([0.98, 0.02], True), ([0.97, 0.03], True), ([1.0, 0.0], False)]
+)
+def test_stated_odds_must_keep_a_rare_option(stated, passes):
+    readings = [Reading(("yes",), asked=1, stated=stated)] * 70
+    assert proves(readings, Options(weights=[98, 2])) == passes
