@@ -190,10 +190,11 @@ def test_remedy_py_runs_as_it_is_and_keeps_a_prompt_as_text(server, fairdraw, na
     assert (first["temperature"], "response_format" in first) == (0.7, agent == "schema")
 
 
-def test_the_first_runs_of_the_benchmark_hold(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    summary = runpy.run_path(str(ROOT / "benchmarks" / "fix.py"))["summary"]
-    del sys.modules["distance"]
-    remedies, draws = zip(*(summary([0.5] + [0.9] * 4, seed) for seed in range(5)), strict=True)
-    assert (set(remedies), sorted(draws)[2] <= 750) == ({"remedy 0"}, True)
-    assert summary([0.6] * 5, 0)[0] is None
+def test_the_first_runs_of_the_benchmark_hold():
+    sys.path.append(str(ROOT / "benchmarks"))
+    benchmark = runpy.run_path(str(ROOT / "benchmarks" / "fix.py"))
+    remedy, replies = benchmark["replies_to_fix"]("A 90% coin", 0)
+    assert remedy == "assigned"
+    assert replies <= 200
+    assert replies / 2 <= benchmark["usual_calls"]("A 90% coin") <= 2 * replies
+    assert not benchmark["confirms_wrongly"](0)
