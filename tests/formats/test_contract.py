@@ -12,9 +12,16 @@ HERE = Path(__file__).parent
 contract = SimpleNamespace(**runpy.run_path(str(HERE / "contract.py")))
 RELEASES = sorted(int(path.name) for path in HERE.iterdir() if path.name.isdigit())
 
-# What the second release changed of the first, and can't change back without breaking its own.
+# A change that users gain by, with its upgrade step in the changelog.
+MORE_DRAWS = {
+    "The default was 100 draws a prompt, and is now 200": (
+        r"task \w+: usual epochs changed its default from 100 to 200"
+    )
+}
 EXCEPTIONS = {
     1: {
+        **MORE_DRAWS,
+        # The second release changed these, and can't change them back without breaking its own.
         "A score's value in the log was JSON text, and is now the number of draws": (
             r"log: \w+: score\.value changed from string to number"
         ),
@@ -22,7 +29,9 @@ EXCEPTIONS = {
             r"(audits_df 1: |(run|report 1|report out): \w+: results\[\]\.)"
             r"(randomness|measures\.estimated_bits) changed from (null\|)?number to null"
         ),
-    }
+    },
+    2: MORE_DRAWS,
+    3: MORE_DRAWS,
 }
 
 
