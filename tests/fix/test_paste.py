@@ -128,9 +128,14 @@ def test_each_printed_test_passes_on_a_model_that_follows_the_remedy_and_on_no_o
 
     def paste(name, job, say, reply, passes):
         call = f"def call_model(messages, tool=None, answer=None):\n    return {reply}"
-        parts = [SHARED + say, call, change_to_paste(job), check_to_paste(job)]
-        Path(f"test_{name}.py").write_text("\n\n".join(parts), encoding="utf-8")
-        expected[f"test_{name}"] = "passed" if passes else "AssertionError"
+        tests = {f"test_{name}": check_to_paste(job)}
+        if job.protocol.name in ("assigned", "tool", "stated_odds"):
+            cheap = tests[f"test_{name}_obeys"] = check_to_paste(job, by_obedience=True)
+            assert "assert_obeys(" in cheap
+        for module, test in tests.items():
+            parts = [SHARED + say, call, change_to_paste(job), test]
+            Path(f"{module}.py").write_text("\n\n".join(parts), encoding="utf-8")
+            expected[module] = "passed" if passes else "AssertionError"
 
     for remedy, (task, entry, follows, ignores) in CASES.items():
         paste(remedy, job_for(remedy, task, entry), BARE, follows, passes=True)
