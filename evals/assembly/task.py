@@ -46,7 +46,7 @@ class Drawing(TypedDict, total=False):
 
     Attributes:
         protocol: How to ask (one_shot).
-        draws: Outcomes per prompt (100; under few_shot, 10 replies' worth; or by the tolerance).
+        draws: Outcomes per prompt (200; under few_shot, 10 replies' worth; or by the tolerance).
         per_reply: Draws per reply, conversation or program (by protocol).
         prompts: The ids of the prompts to run.
         alpha: The false-alarm rate (0.01).

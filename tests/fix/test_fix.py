@@ -190,8 +190,8 @@ def test_remedy_py_runs_as_it_is_and_keeps_a_prompt_as_text(server, fairdraw, na
     assert (first["temperature"], "response_format" in first) == (0.7, agent == "schema")
 
 
-def test_the_first_runs_of_the_benchmark_hold():
-    sys.path.append(str(ROOT / "benchmarks"))
+def test_the_first_runs_of_the_benchmark_hold(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
     benchmark = runpy.run_path(str(ROOT / "benchmarks" / "fix.py"))
     remedy, replies = benchmark["replies_to_fix"]("A 90% coin", 0)
     assert remedy == "assigned"

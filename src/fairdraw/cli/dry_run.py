@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fairdraw.cells.auditing import rules_of
+from fairdraw.cells.auditing import replies_to_obey, rules_of
 from fairdraw.cells.design import design_of
 from fairdraw.cli.terminal import console, plain, print_json
 from fairdraw.formats.eval_log import Spec
@@ -42,6 +42,10 @@ def show_plan(jobs: Sequence[Job], as_json: bool) -> None:
         own = job_cost(job)
         price = f", and usually {own.usual:,}{priced(own)}" if own.dollars else ""
         screen.print(plain(f"{job.name}: at most {own.most:,} calls{price}"), style="bold")
+        if job.specs[0].proof != "draws" and job.specs[0].early_stop:
+            calls = sum(replies_to_obey(spec) * job.protocol.calls(spec)[0] for spec in job.specs)
+            cost = priced(own, min(1, calls / own.usual))
+            screen.print(f"  A model that always obeys is proved in about {calls:,} calls{cost}.")
         for line in dict.fromkeys(map(_reach_in_words, about["reach"].values())):
             screen.print(plain(f"  {line}"), soft_wrap=True)
         if job.content not in shown:  # the same messages go to every model and temperature
