@@ -20,7 +20,7 @@ from fairdraw.stats.spaces import TargetedSpace
 CERTAIN = 1e-6  # a p-value that no fair source will give
 _LEAST_SHARE = 0.001  # rarer outcomes are pooled
 _LEAST_EXPECTED = 10  # a fair source then misses an outcome with a chance of 0.00005
-_LOW_CHANCE = 0.1
+_LOW_CHANCE, _NOTABLE_SHARE = 0.1, 0.01
 _DRAWS_FOR_WEIGHT_ZERO = 300  # if it never comes up in these, its share is under 1% (rule of three)
 _MOST_LISTED = 100
 _ROUNDING = 1e-9
@@ -65,7 +65,7 @@ class SingleOutcomes:
             return cls()
         classes = space.summary(values)
         each = _outcomes(classes.labels, classes.counts, classes.probabilities)
-        checked = [outcome for outcome in (*each, *_at_low_chances(classes)) if _is_common(outcome)]
+        checked = [outcome for outcome in each if _is_common(outcome)] + _at_low_chances(classes)
         pool = _pooled([outcome for outcome in each if outcome.share and not _is_common(outcome)])
         if pool is not None and _is_common(pool):
             checked, pool = [*checked, pool], None
@@ -144,7 +144,10 @@ def _own_chances(classes: Categories) -> Array:
 
 
 def _at_low_chances(classes: Categories) -> list[Outcome]:
-    """Each place in only the calls that gave it under 10%, where the other calls could hide it."""
+    """Each place in only the calls that gave it under 10%, where the other calls could hide it.
+
+    That counts if it makes up 1% of the draws, or is expected ten times in those at hand.
+    """
     if classes.chances is None:
         return []
     is_low = classes.chances < _LOW_CHANCE - _ROUNDING
@@ -152,7 +155,9 @@ def _at_low_chances(classes: Categories) -> list[Outcome]:
     labels = [f"{label}, where its chance was under 10%," for label in classes.labels]
     counts = np.bincount(drawn, minlength=classes.size)
     each = _outcomes(labels, counts, (classes.chances * is_low).mean(axis=0))
-    return [outcome for outcome, low in zip(each, is_low.T, strict=True) if not low.all()]
+    least = min(_NOTABLE_SHARE, _LEAST_EXPECTED / len(classes.codes))
+    pairs = zip(each, is_low.T, strict=True)
+    return [outcome for outcome, low in pairs if outcome.share >= least and not low.all()]
 
 
 def _of_weight_zero(classes: Categories) -> list[Outcome]:

@@ -147,7 +147,7 @@ class TestTolerance:
         space = Options(weights=(1, 99))
         assert self.verdict(space, sample(space, 6000), early_stop, 0.01) == "within"
         wide = audit(space, ["no"] * 300, tolerance=0.1, early_stop=early_stop)
-        assert "never gave yes would be within" in wide.warnings[-1]
+        assert "yes has not come up in 300 draws" in wide.warnings[-1]
 
 
 @pytest.mark.parametrize("table", BENCHMARK["TABLES"])
