@@ -23,6 +23,7 @@ from fairdraw.stats.two_sample.withheld import depends_on, with_numbered_options
 from fairdraw.stats.views.dependence import MOST_VALUES
 
 _TELLING_LENGTH = 4  # a shorter value turns up in answers by chance
+_UNMISTAKABLE_LENGTH = 6  # a value this long is not drawn by chance even once
 _CHANCE_ECHOES = 0.05  # the share of numeric draws that may equal their context by chance
 
 
@@ -181,5 +182,7 @@ def _would_leak(space: Space, answers: Sequence[Any], given: Mapping[str, Sequen
         words = "" if answer is None else canonical(str(answer))
         for value in filter(None, map(canonical, values)):
             contains = len(value) >= _TELLING_LENGTH and f" {value} " in f" {words} "
+            if contains and len(value) >= _UNMISTAKABLE_LENGTH:
+                return True
             echoes += contains or (free and value == words)
     return echoes > (0 if free else _CHANCE_ECHOES * len(answers))

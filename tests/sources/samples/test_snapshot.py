@@ -49,6 +49,14 @@ def test_the_snapshot_is_the_same_whatever_the_columns_held(fairdraw, flags, rep
     assert len(texts) == 1
 
 
+def test_an_account_number_that_is_repeated_only_once_is_not_in_the_snapshot(fairdraw):
+    rng = random.Random(0)
+    rows = [(account, rng.randint(1, 10**8)) for account in ACCOUNTS * 30]
+    write_rows("rows.csv", "account,reply", [*rows, (ACCOUNTS[0], ACCOUNTS[0])])
+    line = "analyze integers rows.csv -T high=100000000 --column reply --context account"
+    assert ACCOUNTS[0] not in snapshot_of(fairdraw, line)
+
+
 def test_a_column_is_said_not_to_be_compared_and_stops_a_pass_if_it_matters(fairdraw):
     rng = random.Random(0)
     for name, shares in (("even", (0.5, 0.5)), ("again", (0.5, 0.5)), ("split", (0.1, 0.9))):
