@@ -25,6 +25,7 @@ from fairdraw.stats.views.listing import Views
 
 INTERIM_COST = 7  # a bound that is taken at every interim analysis gets this many times less alpha
 _FAULT_VIEWS = 2  # about how many more views a fault's own may add
+_LOOSER_LIMIT = 1.75  # times the tolerance, for the draws of a pass by probabilities
 _SETS_TRIED_FIRST = 16
 _LEAST_CLUSTERS = 3  # for `beyond`, since a server can spoil one pack as a whole
 
@@ -140,11 +141,11 @@ class EquivalenceTest:
         )
 
     def bears_out_probabilities(self) -> bool:
-        """Whether the draws alone show twice the tolerance, however false the probabilities are.
+        """Whether the draws alone show a looser limit, however false the probabilities are.
 
         An estimate would not do: from 100 draws, a coin that is 10% off is often under 5%.
         """
-        return self.upper_bound(self.views.outcomes) < 2 * self.tolerance
+        return self.upper_bound(self.views.outcomes) < _LOOSER_LIMIT * self.tolerance
 
     def upper_bound(self, view: View) -> float:
         """The greatest distance that a view could have, allowing for any interim analyses."""

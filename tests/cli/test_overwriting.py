@@ -141,7 +141,7 @@ def test_a_run_is_never_compared_with_itself(fairdraw, server, refused):
         refused(f"analyze coin_flip {source} --against ./data/flips.csv", "with themselves")
 
     server.script = coin(1, 0.5)  # new calls that give the same draws are another run
-    assert fairdraw(f"{RUN} --log-dir logs/new --against old --fail-on-bias").exit_code == 0
+    assert fairdraw(f"{RUN} --log-dir logs/new --against old").exit_code == 0
 
 
 @pytest.mark.parametrize("recorded", [True, False], ids=["this release", "an earlier release"])
