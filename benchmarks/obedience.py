@@ -14,16 +14,16 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 
-from fairdraw.cells.auditing import audit_cell, rules_of, sequential_test
+from fairdraw.cells.auditing import audit_cell, sequential_test
 from fairdraw.cells.cell import Cell
-from fairdraw.cells.design import design_of
 from fairdraw.cells.results import Result
+from fairdraw.evals.assembly.sizing import usual_draws
 from fairdraw.formats.eval_log import Spec
 from fairdraw.scorers.readers.records import read_value
+from fairdraw.solvers.chatting.protocol import protocol_named
 from fairdraw.sources.functions.asserting import call_and_audit
 from fairdraw.stats import Integers, Options, Passwords, Records, Shuffle
 from fairdraw.stats.data.reading import Draw, Item, Reading, Unusable
-from fairdraw.stats.sizing import Goal, size_run
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.spaces.per_call import ByFunction
 
@@ -85,8 +85,7 @@ def spec_of(space: Space, alpha: float = 0.01, proof: str = "either", contexts=N
 
 @cache
 def cap_of(space: Space, alpha: float, proof: str) -> int:
-    spec = spec_of(space, alpha, proof)
-    return size_run(design_of(spec), Goal(rules_of(spec))).draws
+    return usual_draws([spec_of(space, alpha, proof)], protocol_named("assigned")())
 
 
 def calls_to_pass(name: str, seed: int) -> int | None:

@@ -1,5 +1,6 @@
 """How many draws a task makes when the user doesn't say, and whether those asked for will do."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ _PACKS = (50, 10, 5)
 _SMALL_PACK, _LARGE_RUN = 10, 5000
 _PACKING_COST = 1.2  # the most that a larger pack may multiply the draws by
 _FAIR_CHANCE = 0.8
+_OBEDIENCE_ROOM = 5  # times the calls of a model that always obeys
 
 
 def gated_cells(specs: Sequence[Spec]) -> int:
@@ -34,13 +36,24 @@ def draws_needed(specs: Sequence[Spec], pass_rate: float = PASS_RATE) -> int:
 def usual_draws(specs: Sequence[Spec], protocol: Protocol, cells: int = 1, lost: float = 0) -> int:
     """The default `draws`, if at least `cells` must all pass and this share of draws is `lost`."""
     usual, cells = protocol.usual_draws(specs[0].per_reply), max(cells, gated_cells(specs))
-    draws = max(size.draws for size in _sizes(specs, cells=cells, lost=lost, usual_draws=usual))
-    return max(draws, *(replies_to_obey(spec) * spec.per_reply for spec in specs))
+    sizes = _sizes(specs, cells=cells, lost=lost, usual_draws=usual)
+    if not _stops_by_obedience(specs):
+        return max(size.draws for size in sizes)
+    # Inspect takes time over each epoch that it skips, so the second way gets no spare room.
+    replies = max(
+        max(_OBEDIENCE_ROOM * replies_to_obey(s), rules_of(s).least_replies) for s in specs
+    )
+    by_draws = math.ceil(EARLY_STOP_COST * max(size.needed for size in sizes))
+    return max(by_draws, replies * specs[0].per_reply)
+
+
+def _stops_by_obedience(specs: Sequence[Spec]) -> bool:
+    return specs[0].proof != "draws" and specs[0].early_stop
 
 
 def usual_pack(specs: Sequence[Spec]) -> int:
     """The default chats per epoch. Large packs save calls, but a pass takes dozens."""
-    if specs[0].proof != "draws" and specs[0].early_stop:
+    if _stops_by_obedience(specs):
         return 1  # a proof by obedience knows to the call how many it needs
     needed = draws_needed(specs)
     if not needed or specs[0].per_reply > 1:

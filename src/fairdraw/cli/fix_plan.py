@@ -16,7 +16,7 @@ _TO_FAIL = 60  # draws, for a gross bias; with those that are under way when it 
 _TO_PASS = 0.85  # of the fixed size, for a source that is fair
 # Of the tolerance: how often a model is taken to disobey. One that never does needs about half the
 # calls, and one that does at 0.4 of the tolerance about twice as many.
-_USUAL_DISOBEDIENCE = 0.15
+_USUAL_DISOBEDIENCE = 0.175
 
 
 def _calls(job: Job) -> tuple[int, int]:
