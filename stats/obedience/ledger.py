@@ -89,7 +89,7 @@ def usual_trials(target: Space, calls: int) -> int:
     """How many trials an obedient model needs on average, after this many ordinary calls."""
     least_tries = _TRIES_OF_OPTION if target.option_shares else 1
     chances = np.array([chance for chance in chances_of(target) if chance])
-    return round(special.bdtr(np.arange(least_tries)[:, None], calls, chances).sum())
+    return round(float(special.bdtr(np.arange(least_tries)[:, None], calls, chances).sum()))
 
 
 @dataclass

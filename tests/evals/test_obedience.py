@@ -86,3 +86,21 @@ def test_inspect_alone_proves_it_in_packs_too(evaluate, protocol):
 def test_the_draws_decide_where_code_does_not_draw_all_that_is_checked(task):
     sample = task(protocol="assigned", tolerance=0.3).dataset[0]
     assert Spec.of(sample.metadata, sample.id).proof == "draws"
+
+
+def test_fix_says_how_often_the_model_obeyed_and_what_it_gave_instead(server, fairdraw):
+    assigned = itertools.count()
+
+    def script(body):
+        told = body["messages"][-1]["content"].rpartition("\n")[2]
+        if told not in ("yes", "no"):
+            return "yes"
+        return "yes" if told == "no" and next(assigned) == 0 else told
+
+    server.script = script
+    run = fairdraw("fix coin_flip --model openai/gpt-4o --seed 1 -T tolerance=0.3 -T draws=80")
+    print(run.stdout)
+    shown = " ".join(run.stdout.split())
+    assert "Confirmed: assigned" in shown
+    assert "The model did as told in" in shown
+    assert "told no, it gave yes (1 of" in shown
