@@ -53,6 +53,7 @@ class Drawing(TypedDict, total=False):
         tolerance: The distance from the target that is close enough, such as 0.05 or 5%.
         pack: Independent replies per epoch (1, unless the tolerance chooses the size).
         early_stop: Stop a prompt once its tolerance is decided or, with none, a bias is certain.
+        obedience: Where our code draws, let the model's obedience show the tolerance (true).
         reader: A second model, to read the replies that the rules can't.
         pattern: A regular expression whose one group is the draw, in place of our rules.
         generator: For the tool protocol, secure or seeded.
@@ -67,6 +68,7 @@ class Drawing(TypedDict, total=False):
     tolerance: float | str
     pack: int
     early_stop: bool
+    obedience: bool
     reader: str
     pattern: str
     generator: str
@@ -123,7 +125,8 @@ def assemble(
     }
     chosen = _chosen(prompts, params.get("prompts"), rotate)
     specs = [_spec(prompt, shared, params.get("pattern")) for prompt in chosen]
-    obeys = bool(shared["tolerance"]) and all(map(protocol.can_obey, specs))
+    may_obey = flag("obedience", params.get("obedience", True)) and bool(shared["tolerance"])
+    obeys = may_obey and all(map(protocol.can_obey, specs))
     stops = obeys or (protocol.stops_early and "tolerance" in params)
     ways = {
         "proof": "either" if obeys else "draws",

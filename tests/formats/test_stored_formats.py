@@ -166,7 +166,7 @@ def test_a_folder_with_the_former_words_of_assigned_starts_a_new_cell_for_that_j
     [notice] = (line for line in run.stderr.splitlines() if "new cell" in line)
     assert notice == (
         "reference/mersenne, choice, assigned starts a new cell, since the draws in logs were made "
-        "with other wording."
+        "with early_stop=False (now True), other wording."
     )
     assert (run.exit_code, len(list(Path("logs").glob("*.eval")))) == (0, 6 + 1)
     after = fairdraw("report logs --json").json["results"]

@@ -19,13 +19,21 @@ _NAMED_PARAMETERS = ("per_reply", "pack", "tolerance", "alpha", "early_stop", "r
 def as_resumed(job: Job, started: Mapping[str, Sequence[Epoch]]) -> Job:
     """The job to run in a folder, given the epochs of each job that was `started` there.
 
-    If the folder began the job without our adjustments, it goes on without them, since draws must
-    be audited by the rules under which they were stopped.
+    If the folder began the job without our adjustments, or without the proof by obedience, it goes
+    on without them, since draws must be audited by the rules under which they were stopped.
     """
-    for form in (job, job.unadjusted):
+    for form in forms_of(job):
         if form.key in started and not _new_defaults(form, started[form.key]):
             return form
     return replace(job, new_defaults=_new_defaults(job, started.get(job.key, ())))
+
+
+def forms_of(job: Job) -> Iterator[Job]:
+    """The job, and then the other forms in which a folder may have begun it."""
+    yield from (job, job.unadjusted)
+    if job.specs[0].proof != "draws" and "obedience" not in job.params:
+        by_draws = replace(job, params={**job.params, "obedience": False})
+        yield from (by_draws, by_draws.unadjusted)
 
 
 def _new_defaults(job: Job, epochs: Sequence[Epoch]) -> tuple[str, ...]:

@@ -43,7 +43,7 @@ from fairdraw.studies.call_cap import SkipWhenBlocked
 from fairdraw.studies.packs import epochs_needed, packs_to_draw
 from fairdraw.studies.plan import Job
 from fairdraw.studies.prices import priced
-from fairdraw.studies.resuming import as_resumed, new_cell_notice
+from fairdraw.studies.resuming import as_resumed, forms_of, new_cell_notice
 
 _ATTEMPTS = 3
 OnSample = Callable[[Job, TaskState], None]
@@ -111,7 +111,7 @@ class Runner:
     def take_up_folder(self) -> Logs:
         """Match each job with the one in the folder that asks the same, and give their logs."""
         planned = self.jobs
-        logs = self._logs_of([*planned, *(job.unadjusted for job in planned)])
+        logs = self._logs_of([form for job in planned for form in forms_of(job)])
         done = done_epochs(logs)
         started = {key: done[key] for key in logs.jobs.values()}
         self.jobs = [as_resumed(job, started) for job in planned]
