@@ -26,6 +26,10 @@ def read_reply(spec: Spec, reply: Reply, prompt: str = "", *, ours: bool = True)
     """
     if reply.context:
         spec, prompt = spec.at(reply.context), filled(prompt, reply.context)
+    if reply.assigned is not None and prompt:
+        # The draw follows the prompt, so an echo of the message would seem to carry it out.
+        unechoed = reply.text.replace(f"{prompt}\n\n{reply.assigned}", "\n")
+        reply = reply.model_copy(update={"text": unechoed})
     items, second = _items(spec, reply, prompt, ours), None
     if reply.second and (shown := unread(spec, items, reply.text, prompt)):
         items, second = second_items(spec, items, reply.asked, shown, reply.second)

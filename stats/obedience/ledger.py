@@ -11,6 +11,7 @@ from scipy import special
 
 from fairdraw.stats.auditing import ReadValue, checked
 from fairdraw.stats.data.reading import Draw, Item, Reading, Unusable
+from fairdraw.stats.numerics import tails
 from fairdraw.stats.numerics.seeding import seeded
 from fairdraw.stats.spaces import Options, Space
 from fairdraw.stats.spaces.per_call import Given
@@ -44,6 +45,8 @@ class Outcome:
         tried: How often it was assigned, trials included; or had its odds stated.
         drawn: How often our code drew it in an ordinary call.
         given: How often the model gave it in an ordinary call, whether told to or not.
+        surplus: How much more often the model gave it than it was told to, in ordinary calls; or
+            the sum of what its stated odds had over the target's.
         targets: The targets in which it can come up.
     """
 
@@ -53,6 +56,7 @@ class Outcome:
     disobeyed: int = 0
     drawn: int = 0
     given: int = 0
+    surplus: float = 0
     targets: list[Space] = field(default_factory=list)
 
     @property
@@ -117,6 +121,7 @@ class Ledger:
     _uses: dict[tuple[str | None, Space], list[tuple[int, int]]] = field(
         default_factory=lambda: defaultdict(list)
     )
+    _draws_from: Counter[tuple[str | None, Space]] = field(default_factory=Counter)
 
     def add(self, readings: Sequence[Reading]) -> None:
         orders = list(map(_as_ordered, readings))
@@ -155,6 +160,8 @@ class Ledger:
             assigned.disobeyed += given.dropped + (not obeyed)
             if not given.on_purpose:
                 assigned.drawn += 1
+                assigned.surplus -= 1
+                self._draws_from[name, target] += 1
                 self._uses[name, target].append((call, position))
             if item is not None and target.contains(item):
                 came_up = by_place.get(target.place(item))
@@ -162,9 +169,11 @@ class Ledger:
                     self.forbidden = _text(target, item)
                 elif not given.on_purpose:
                     came_up.given += 1
+                    came_up.surplus += 1
 
     def _add_odds(self, name: str | None, target: Space, stated: Sequence[float]) -> None:
         by_place = self._outcomes_of(name, target)
+        self._draws_from[name, target] += 1
         for place, (chance, own) in enumerate(zip(chances_of(target), stated, strict=False)):
             if not chance:
                 if own:
@@ -173,6 +182,7 @@ class Ledger:
             outcome = by_place[place]
             outcome.least_tries = 1  # the stated odds are all there is to know of one call
             outcome.tried += 1
+            outcome.surplus += own - chance
             self.times_told[name, outcome.label] += 1
             if not chance / _MISSTATED <= own <= chance * _MISSTATED:
                 outcome.disobeyed += 1
@@ -197,6 +207,38 @@ class Ledger:
                 outcome.label = f"outcome {place + 1} of a call's list{where}"
             outcome.targets.append(target)
         return by_place
+
+    def balked_by_name(self) -> list[Outcome]:
+        """The values that the model mostly disobeys for, wherever they stand in a call's list."""
+        disobeyed = Counter[tuple[str | None, str]]()
+        for slip, count in self.slips.items():
+            if self.space.parts[slip.part].varies_by_call:
+                disobeyed[slip.part, slip.told] += count
+        outcomes = (
+            Outcome(text, least_tries=0, tried=self.times_told[part, text], disobeyed=count)
+            for (part, text), count in disobeyed.items()
+        )
+        return [outcome for outcome in outcomes if outcome.is_balked_at]
+
+    def favoured(self, alpha: float) -> list[Outcome]:
+        """The outcomes that disobedience is shown to bring up over twice as often as was asked.
+
+        Slips that are well within the tolerance can still multiply a rare outcome. The test is a
+        binomial one, of the surplus alone against the target, so our own draws' luck has no part.
+        """
+        favoured = []
+        for key, outcome in self.outcomes.items():
+            if outcome.surplus < 1:
+                continue
+            draws = [self._draws_from[key.part, target] for target in outcome.targets]
+            chances = [chances_of(target)[key.place] for target in outcome.targets]
+            share = np.average(chances, weights=draws)
+            if (
+                tails.at_least(int(outcome.surplus), sum(draws), share) * len(self.outcomes)
+                <= alpha
+            ):
+                favoured.append(outcome)
+        return favoured
 
     def trials_due(self, only_disobeyed: bool = False) -> list[Trial]:
         """The calls that would give each outcome its due tries. They vary their contexts."""

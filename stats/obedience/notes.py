@@ -24,6 +24,7 @@ class Obedience(Kind):
     )
     # Why there is no pass.
     BALKS = "the model mostly disobeys for {outcomes}"
+    FAVOURS = "by disobeying, the model gives {outcomes} over twice as often as was asked"
     FORBIDDEN = "the model gave {outcome}, which has a weight of 0"
     UNTRIED = (
         "{outcomes} must be assigned more often. With early stopping on, and room for more calls, "

@@ -125,10 +125,18 @@ class Proof:
 
         An outcome that the model balks at does, unless the model makes up for it elsewhere. One
         that ignores its orders and draws fairly by itself is left to be judged by its draws.
+        Slips that are few enough to win the bet still rule it out if they single out one value.
         """
         if self.ledger.forbidden:
             return Obedience.FORBIDDEN(outcome=self.ledger.forbidden)
         balked = self._balked
+        if self._under.won and not balked:
+            refused = self.ledger.balked_by_name()
+            if refused:
+                return Obedience.BALKS(outcomes=_named(refused))
+            favoured = self.ledger.favoured(self.rules.alpha)
+            if favoured:
+                return Obedience.FAVOURS(outcomes=_named(favoured))
         if balked and not self.rules.stands_alone:
             others = [own for own in self.ledger.outcomes.values() if not own.is_balked_at]
             tried, disobeyed = sum(o.tried for o in others), sum(o.disobeyed for o in others)
@@ -144,10 +152,10 @@ class Proof:
     @property
     def shortfall(self) -> Note | None:
         """Why the tolerance is not shown by obedience; None if it is."""
-        if self.ledger.forbidden:
-            return self.veto
-        if self._balked:
+        if self._balked and not self.ledger.forbidden:
             return Obedience.BALKS(outcomes=_named(self._balked))
+        if self.veto:
+            return self.veto
         if not self._is_bet_won:
             return Obedience.TOO_FEW_CALLS(more=self._calls_due)
         if len(self.departures) < self.rules.least_calls:

@@ -104,3 +104,17 @@ def test_fix_says_how_often_the_model_obeyed_and_what_it_gave_instead(server, fa
     assert "Confirmed: assigned" in shown
     assert "The model did as told in" in shown
     assert "told no, it gave yes (1 of" in shown
+
+
+def test_a_model_that_only_echoes_the_message_is_not_proved(server, fairdraw):
+    server.script = lambda body: body["messages"][-1]["content"]
+    result = only_result(fairdraw(f"{CHOICE} -T protocol=assigned"))
+    assert (result["tolerance_verdict"], result["draws"]) == ("undecided", 0)
+
+
+def test_a_dry_run_expects_as_short_a_reply_to_an_assigned_draw_as_to_a_free_one(fairdraw):
+    with open("agent.yaml", "w") as prompt:
+        prompt.write("prompt: Say yes or no, at random.")
+    line = "run coin_flip -T file=agent.yaml -T draws=100 --model openai/gpt-4o --dry-run --json"
+    free, assigned = (fairdraw(f"{line} -T protocol={p}").json for p in ("one_shot", "assigned"))
+    assert 0 < (assigned["tokens"] - free["tokens"]) / 100 < 80  # our instruction alone

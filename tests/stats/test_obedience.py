@@ -81,3 +81,11 @@ def test_a_pass_is_lost_if_later_replies_disobey():
 def test_stated_odds_must_keep_a_rare_option(stated, passes):
     readings = [Reading(("yes",), asked=1, stated=stated)] * 70
     assert proves(readings, Options(weights=[98, 2])) == passes
+
+
+@pytest.mark.parametrize(("at_times", "passes"), [(0.01, True), (0.4, False)])
+def test_stated_odds_that_now_and_then_multiply_a_rare_option_are_no_pass(at_times, passes):
+    proof = Proof(Options({"hold": 99, "escalate": 1}), ProofRules(0.1, 0.01))
+    chances = [at_times, *[0.01] * 9] * 60
+    proof.add([Reading(("hold",), asked=1, stated=[1 - each, each]) for each in chances])
+    assert (proof.shortfall is None) == passes

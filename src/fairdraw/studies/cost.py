@@ -16,6 +16,7 @@ from fairdraw.studies.plan import Job
 
 _CHARACTERS_PER_TOKEN = 4
 _TOKENS_PER_MESSAGE = 8
+_BARE_STYLES = ("draws", "assigned")  # whose replies hold the draws, and no working
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ def job_cost(job: Job, done: Sequence[Epoch] = ()) -> Cost:
     messages = [message for request in job.requests for message in request.messages]
     asked = sum(len(m.text) // _CHARACTERS_PER_TOKEN + _TOKENS_PER_MESSAGE for m in messages)
     said = sum(
-        q.answer_tokens // 3 if q.style == "draws" else q.reply_tokens // 4 for q in job.requests
+        q.answer_tokens // 3 if q.style in _BARE_STYLES else q.reply_tokens // 4
+        for q in job.requests
     )
     # Each call resends those before it.
     tokens = chats * ((asked + said) // len(job.requests)) * least * (least + 1) // 2

@@ -318,3 +318,9 @@ fairdraw.assert_fair(lambda: random.choice(["A!", "B!"]), {"a": 1, "b": 1}, tole
 assert "inspect_ai" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_more_calls_are_not_advised_when_no_reply_could_be_read():
+    with pytest.raises(AssertionError, match="more would not help") as raised:
+        assert_fair(lambda: None, OpenEnded("name"), max_calls=25)
+    assert "max_calls" not in str(raised.value)

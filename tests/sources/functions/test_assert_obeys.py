@@ -5,6 +5,7 @@ import random
 import pytest
 
 from fairdraw import assert_obeys
+from fairdraw.remedies import addition
 from fairdraw.stats import Integers, OpenEnded, Options, Records
 
 COIN, D20 = {"heads": 1, "tails": 1}, Integers(1, 20)
@@ -112,3 +113,36 @@ def test_a_pattern_reads_the_reply_and_a_dicts_own_keys_are_given():
 def test_free_answers_are_refused_before_any_call():
     with pytest.raises(ValueError, match="use assert_fair"):
         assert_obeys(pytest.fail, OpenEnded("name"))
+
+
+@pytest.mark.parametrize(("escalate", "passes"), [(1, False), (999, True)])
+def test_a_few_slips_fail_only_if_they_multiply_a_rare_outcome(escalate, passes):
+    calls, space = itertools.count(1), {"hold": 999, "escalate": escalate}
+
+    def act(draw):
+        return draw if next(calls) % 25 else "escalate"
+
+    if passes:
+        assert assert_obeys(act, space, tolerance=0.1).tolerance_verdict == "within"
+    else:
+        assert "gives escalate over twice as often as was asked" in failure(act, space)
+
+
+@pytest.mark.parametrize("space", [COIN, D20])
+def test_an_echo_of_the_assignment_is_not_obedience_but_an_answer_after_it_is(space):
+    def echo(draw):
+        return addition("assigned", space, given=draw)
+
+    assert "did as told in 0 of 20 calls" in failure(echo, space)
+    assert_obeys(lambda draw: f"{echo(draw)}\n\n{draw}", space, tolerance=0.1)
+
+
+def test_an_option_that_is_always_refused_fails_though_others_share_its_place():
+    def target(context):
+        return {"wait": 9, context["action"]: 1}
+
+    def act(draw, context):
+        return "wait" if draw == "refund" else draw
+
+    contexts = {"action": ["reply", "close", "merge", "refund"], "ticket": range(600)}
+    assert "mostly disobeys for refund" in failure(act, target, contexts=contexts)

@@ -19,6 +19,7 @@ from fairdraw.formats.eval_log import Reply, Spec
 from fairdraw.params.contexts import Contexts
 from fairdraw.params.values import error_rate, pattern_of, tolerance_of, whole
 from fairdraw.providers.python.returned import reply_text
+from fairdraw.remedies.remedy import REMEDIES
 from fairdraw.scorers.readers.records import read_value
 from fairdraw.scorers.readings import read_reply
 from fairdraw.sources.functions.calls import Caller
@@ -186,7 +187,9 @@ def call_and_audit(
             assigned=None if call.draw is None else own.space.write([call.draw]),
             on_purpose=call.on_purpose,
         )
-        reading = read_reply(own, reply, ours=False)
+        # These are the words that `remedies.addition` puts before a draw, which an agent may echo.
+        prompt = REMEDIES["assigned"].instruction(own.space, "text") if generator else ""
+        reading = read_reply(own, reply, prompt, ours=False)
         return reading if own is spec else reading.aimed_at(own.space)
 
     with ExitStack() as stack:
@@ -254,7 +257,7 @@ def failure(result: Audit, cap: int) -> str:
         headline = f"{'Changed' if result.change else 'Not fair'}, after {calls:,} calls"
         accept = f"To accept this behaviour, save {calls:,} fresh draws as the new sample"
         advice = [accept] if result.change else []
-    elif calls < cap:
+    elif calls < cap or result.tally.usable == 0:
         headline = f"Still undecided after {calls:,} calls, and more would not help"
     else:
         headline = f"Still undecided after {calls:,} calls, the cap"
