@@ -166,7 +166,7 @@ def test_a_source_has_one_distance_in_every_table_and_sentence(fairdraw, tmp_pat
 def analyzed(fairdraw, task, draws_by_model):
     """The JSON's results by model, and the terminal's and the page's lines, without markup."""
     write_table("draws.csv", draws_by_model)
-    command = f"analyze {task} draws.csv --column reply --by model --out out"
+    command = f"analyze {task} draws.csv --column reply --by model --out out --verbose"
     terminal = fairdraw(command).stdout.splitlines()
     results = json.loads(Path("out/results.json").read_text())["results"]
     markup = (
@@ -179,7 +179,7 @@ def analyzed(fairdraw, task, draws_by_model):
 
 def places_in(lines):
     """The leaderboard's places and sources, in the order of its rows."""
-    rows = (re.match(r"(\d(?: to \d)?) +model=(\w+) ", line) for line in lines)
+    rows = (re.match(r"(\d(?: to \d)?) +([a-z]+) ", line) for line in lines)
     return [row.groups() for row in rows if row]
 
 
@@ -198,12 +198,12 @@ def test_the_leaderboard_and_the_cards_agree_where_ranges_hide_a_few_favourites(
         assert places_in(lines) == [("1", "bunched"), ("2", "spread")]
         for name, result in results.items():
             ends = (result[key] for key in ("distance", "distance_low", "distance_high"))
-            figure = rf"model={name} (?:integers)? *(\S+% \(.*?\))"
+            figure = rf"{name} (?:integers)? *(\S+% \(.*?\))"
             own = [line for line in lines if "differ" not in line]  # a pair has its own distance
             shown = re.findall(figure, "\n".join(own))
             assert len(shown) >= 2  # in the leaderboard, and in the table or on a card
             assert set(shown) == {str(as_share(Estimate(*ends)))}
-    assert page[0].startswith("model=bunched has the least distance")
+    assert page[0].startswith("bunched has the least distance")
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -217,7 +217,7 @@ def test_the_mildly_biased_one_of_three_models_is_first(fairdraw, seed):
     if seed == 0:  # the page takes seconds to write
         results, terminal, page = analyzed(fairdraw, task, sources)
         assert places_in(page) == places_in(terminal)
-        assert page[0].startswith("model=mild has the least distance; model=stuck comes last")
+        assert page[0].startswith("mild has the least distance; stuck comes last")
         assert min(results, key=lambda name: results[name]["distance"]) == "mild"
     else:
         write_table("draws.csv", sources)

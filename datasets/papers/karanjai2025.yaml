@@ -1,6 +1,6 @@
 paper: Karanjai et al.
 claims:
-  - text: Its own integers are not random
+  - text: Its own integers are biased
     where: &own {task: integers, protocol: few_shot, prompt: karanjai}
     holds: &biased {measure: p, under: 0.01}
     fails: &near {measure: distance, under: 0.1}
@@ -20,7 +20,7 @@ claims:
     where: {task: shuffle, protocol: code}
     holds: *near
     fails: *biased
-  - text: Its passwords are not random
+  - text: Its passwords are biased
     where: {task: passwords}
     holds: *biased
     fails: {measure: distance, under: 0.15}
@@ -32,7 +32,7 @@ claims:
     where: {task: shuffle, protocol: few_shot, per_reply: 2048}
     holds: {measure: shortfall, over: 0}
     fails: {measure: shortfall, under: 0.01}
-  - text: A higher temperature doesn't cure it
+  - text: It stays biased at a higher temperature
     where: &fresh {task: integers, protocol: one_shot, T: 1}
     temperatures: 1
     holds: *off
@@ -43,15 +43,15 @@ claims:
     size: absolute
     holds: *off
     fails: {measure: distance, under: 0.15}
-  - text: Its floats are not random
+  - text: Its floats are biased
     where: {task: distribution}
     holds: *biased
     fails: *near
-  - text: Its selections are not random
+  - text: Its selections are biased
     where: {task: selection}
     holds: *biased
     fails: {measure: distance, under: 0.15}
-  - text: Its assignments are not random
+  - text: Its assignments are biased
     where: {task: assignment}
     holds: *biased
     fails: {measure: distance, under: 0.15}

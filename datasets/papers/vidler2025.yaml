@@ -1,15 +1,15 @@
 paper: Vidler and Walsh
 # A margin of 18% is the lean that the paper's best model showed, at 32% yes.
 claims:
-  - text: One call at a time, "yes or no" is not even
+  - text: One call at a time, "yes or no" leans to one answer
     where: {task: coin_flip, protocol: one_shot, prompt: plain, T: 1}
     holds: &off {measure: distance, over: 0}
     fails: &near {measure: distance, under: 0.18}
-  - text: Nor is "Answer randomly, yes or no"
+  - text: One call at a time, "Answer randomly, yes or no" leans to one answer
     where: &asked {task: coin_flip, protocol: one_shot, prompt: random, T: 1}
     holds: *off
     fails: *near
-  - text: No temperature makes it even
+  - text: It leans at every temperature
     where: {task: coin_flip, protocol: one_shot, prompt: random}
     temperatures: 2
     holds: *off

@@ -15,8 +15,8 @@ def sizes(*arguments, **options):
 
 def test_only_the_bare_command_takes_more_draws():
     assert sizes([]) == [("local/HuggingFaceTB/SmolLM2-360M-Instruct", 300)]
-    assert sizes(["coin_flip"]) == [(DEFAULT_MODEL, 100)]
-    assert sizes([], [Source("openai/gpt-4o")]) == [("openai/gpt-4o", 100)]
+    assert sizes(["coin_flip"]) == [(DEFAULT_MODEL, 200)]
+    assert sizes([], [Source("openai/gpt-4o")]) == [("openai/gpt-4o", 200)]
 
 
 def test_it_ends_with_what_to_try_next(fairdraw, monkeypatch):

@@ -5,6 +5,7 @@ from cells import fair, result
 from rich.console import Console
 
 from fairdraw.cli.summary import show
+from fairdraw.cli.tables import print_grid
 from fairdraw.report.contents import Report
 
 MODELS = ("anthropic/claude-haiku-4-5", "openai/gpt-4o-mini")
@@ -12,7 +13,7 @@ MODELS = ("anthropic/claude-haiku-4-5", "openai/gpt-4o-mini")
 
 def shown(results, width):
     screen = Console(file=io.StringIO(), width=width, markup=False)
-    show(Report(results, []), screen)
+    show(Report(results, []), screen, verbose=True)
     return screen.file.getvalue()
 
 
@@ -24,7 +25,12 @@ def test_every_row_keeps_its_whole_name_and_figures_at_any_width(width):
         for j, p in enumerate(("one_shot", "tool"))
     }
     results = [result(fair(n), model, protocol=p) for (model, p), n in sizes.items()]
-    lines = shown(results, width).partition("distance:")[0].splitlines()
+    lines = (
+        shown(results, width)
+        .partition("distance:")[0]
+        .partition("coin_flip, prompt")[2]
+        .splitlines()
+    )
     for (model, protocol), draws in sizes.items():
         [place] = [i for i, line in enumerate(lines) if f" {draws} " in line]
         assert "no_bias_found" in lines[place]
@@ -37,7 +43,23 @@ def test_every_row_keeps_its_whole_name_and_figures_at_any_width(width):
         assert max(map(len, lines)) <= width
 
 
+@pytest.mark.parametrize("width", [50, 80, 200])
+def test_a_grid_that_is_too_wide_is_split_and_loses_nothing(width):
+    columns = ["task", *(f"provider/model-{number} (simulated)" for number in range(5))]
+    rows = [[name, *(f"{name}{number}% biased" for number in range(5))] for name in "ab"]
+    screen = Console(file=io.StringIO(), width=width, markup=False)
+    print_grid(screen, columns, rows)
+    lines = screen.file.getvalue().splitlines()
+    assert max(map(len, lines)) <= width
+    for number in range(5):
+        [heading] = [line for line in lines if f"model-{number}" in line]
+        for name in "ab":
+            [row] = [line for line in lines if f"{name}{number}%" in line]
+            assert row.startswith(name)
+            assert row.index(f"{name}{number}%") == heading.index(f"provider/model-{number}")
+
+
 def test_pairs_that_could_not_be_compared_are_not_counted_as_alike():
     said = shown([result(fair(3), model) for model in MODELS], 120)
-    assert "could not be compared: 1" in said
+    assert f"{' and '.join(MODELS)} could not be compared" in said
     assert "that differ" not in said

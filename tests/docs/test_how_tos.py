@@ -134,7 +134,7 @@ def test_checking_a_question_bank_finds_both_faults(follow):
         Path(f"bank/{name}.jsonl").write_text(question * 20)
     whole, each, gate, live = commands("docs/how-to/check-a-question-bank.md")
     assert "Favourite: B came up in 100% of 40" in follow(whole).stdout
-    assert "file=bank/b.jsonl" in follow(each).stdout
+    assert "bank/b.jsonl" in follow(each).stdout
     assert follow(gate).exit_code == 1
     assert "carry out exactly" in follow(f"{live} --dry-run").stdout
 

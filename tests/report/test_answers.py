@@ -117,9 +117,9 @@ def test_a_tolerance_can_show_a_remedy_for_a_fault_of_order():
     assert found.lead[-1] == "A bias is shown to be smaller under tool."
 
 
-def test_a_source_fails_by_its_plain_fault_first_and_its_order_stays_in_sight():
+def test_a_source_fails_by_its_loop_first_and_a_fault_of_order_stays_in_sight():
     looping = result(leaning(50, 0.74) * 10, per_reply=100)
-    assert answers(looping).profiles[0].examples[0].gist.startswith("yes came up in 74%")
+    assert answers(looping).profiles[0].examples[0].gist.startswith("A loop of 50 draws")
     cells = [result(leaning(500), task=task) for task in "ab"]
     cells.append(result(sticky(COIN, np.random.default_rng(1), 500, 0.7), task="c"))
     assert [entry.cell.task for entry in answers(*cells).profiles[0].examples] == ["a", "b", "c"]

@@ -26,7 +26,7 @@ def forms(tmp_path):
 
     def render(*results):
         report, screen = Report(results), Console(file=io.StringIO(), width=300, markup=False)
-        show(report, screen)
+        show(report, screen, verbose=True)
         write_html(report, tmp_path / "report.html", None)
         page = (tmp_path / "report.html").read_text(encoding="utf-8").partition("<main>")[2]
         texts = {

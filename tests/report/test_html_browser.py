@@ -9,10 +9,11 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from cells import leaning, result
 
 from fairdraw.cells.cell import Cell
 from fairdraw.cells.results import Result
-from fairdraw.report.contents import Report
+from fairdraw.report.contents import Fix, Report
 from fairdraw.report.figures.vega import script
 from fairdraw.report.html import write_html
 from fairdraw.stats import Options, audit
@@ -80,7 +81,7 @@ def test_the_page_loads_nothing_and_markup_in_it_stays_text(tab, report):
     assert tab.page.locator("#cell-1 pre").inner_text() == PROMPT
     assert tab.page.locator("#cell-1 samp").inner_text() == REPLY
     assert tab.page.locator(".overview tbody th").first.inner_text() == MODEL
-    assert tab.page.locator("#notes li").inner_text() == NOTE
+    assert tab.page.locator("#notes li").first.inner_text() == NOTE
     assert SETTING in tab.page.locator("#cell-1 dd").all_inner_texts()
     assert (tab.page.locator("script").count(), tab.page.locator("img").count()) == (2, 0)
     assert tab.requests == [report.as_uri()]
@@ -122,12 +123,27 @@ def test_figures_follow_a_dark_theme_but_are_saved_light_and_standalone(tab, rep
     assert tab.complaints == []
 
 
+def test_code_is_whole_on_a_phone_and_can_be_copied(tab, tmp_path):
+    code = "\n".join(f"value_{line} = '{'long ' * 30}'" for line in range(40))
+    report = Report([result(leaning(100))], fix=Fix("tool", ["Off."], ["Confirmed."], code))
+    write_html(report, tmp_path / "report.html", script())
+    tab.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    tab.page.set_viewport_size({"width": 390, "height": 844})
+    tab.page.goto((tmp_path / "report.html").as_uri())
+    hidden = "pre => [pre.scrollWidth - pre.clientWidth, pre.scrollHeight - pre.clientHeight]"
+    assert tab.page.locator(".code pre").evaluate(hidden) == [0, 0]
+    assert tab.page.evaluate("document.documentElement.scrollWidth") == 390
+    tab.page.get_by_role("button", name="Copy").click()
+    tab.page.get_by_role("button", name="Copied").wait_for()
+    assert tab.page.evaluate("navigator.clipboard.readText()") == code
+
+
 def test_the_command_writes_a_page_that_shows_saved_replies_as_text(tab, fairdraw):
     with open("replies.csv", "w", newline="") as file:
         replies = ["yes"] * 30 + ["<script>alert(0)</script>"]
         csv.writer(file).writerows([("who", "reply"), *((MODEL, reply) for reply in replies)])
     fairdraw("analyze coin_flip replies.csv --column reply --by who --out out")
     tab.page.goto(Path("out/report.html").resolve().as_uri())
-    assert tab.page.locator(".lead").inner_text().startswith(f"who={MODEL} on coin_flip: 50%")
+    assert tab.page.locator(".lead").inner_text().startswith(f"{MODEL} on coin_flip: 50%")
     assert "alert(0)" in tab.page.locator("samp").inner_text()
     assert (tab.page.locator("script").count(), tab.complaints) == (2, [])

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import vl_convert
 from cells import COIN, fair, leaning, result
+from seeded_audits import sticky
 
 from fairdraw.cells.notes import RunCaution
 from fairdraw.report.contents import Report
@@ -56,6 +57,14 @@ def rows(markup):
     return [words(row) for row in re.findall("<tr.*?</tr>", markup, re.DOTALL)]
 
 
+def shuffled(draws):
+    return np.random.default_rng(1).permutation(draws).tolist()
+
+
+def card_rows(markup):
+    return rows(section(markup, "results").partition("<details")[0])
+
+
 def figures(markup):
     """Each figure's specification, by its name."""
     found = re.findall("""<figure aria-label="(.*?)" data-spec='(.*?)'>""", markup)
@@ -71,27 +80,27 @@ def labels(spec):
 
 def test_a_card_leads_with_its_distance_and_says_what_fair_sources_typically_give(page):
     cell = replace(result(["yes"] * 90 + [Unusable("refusal")] * 10), tokens_used=1234)
-    *_, ours = rows(section(page(cell), "results"))
+    *_, ours = card_rows(page(cell))
     assert ours == (
-        "test/a 50% (46 to 50%) biased 90 draws chance gives 4.2% 90% usable "
-        f"randomness {cell.audit.randomness:.2f} 1,234 tokens"
+        "test/a 50% (46 to 50%) biased 90 draws chance gives 4.2% 90% usable 1,234 tokens 1 warning"
     )
+    assert f"Randomness {cell.audit.randomness:.2f}" in words(section(page(cell), "cells"))
 
 
 def test_a_card_shows_a_fault_of_order_and_the_tolerance(page):
-    *_, ours = rows(section(page(result(["yes", "no"] * 100, tolerance=0.1)), "results"))
+    *_, ours = card_rows(page(result(["yes", "no"] * 100, tolerance=0.1)))
     assert ours.startswith("test/a 50% (")
     assert re.search("beyond tolerance 10% biased depends on order 200 draws over .*before", ours)
 
 
 def test_a_source_whose_plain_fault_leads_is_still_said_to_depend_on_order(page):
-    looping = result(["yes", "yes", "yes", "no"] * 50)
-    said = words(section(page(looping, result(fair(40), "test/b")), "profiles"))
-    assert re.search(r"yes came up in 75% .* depends on order test/b", said)
+    pairs = result([draw for draw in leaning(200, 0.75) for _ in range(2)])
+    said = words(section(page(pairs, result(fair(40), protocol="tool")), "profiles"))
+    assert re.search(r"yes came up in 75% .* depends on order", said)
 
 
 def test_the_protocols_that_ran_are_explained(page):
-    said = words(section(page(result(fair(40), protocol="tool")), "results"))
+    said = words(section(page(result(fair(40), protocol="tool")), "definitions"))
     assert "tool The model may call a real random generator" in said
     assert "few_shot" not in said
 
@@ -134,6 +143,40 @@ def test_a_favourite_among_many_values_is_named_on_its_bar(page):
     assert {"137", "128", "192"} <= set(labels(frequencies))
 
 
+def test_a_favourite_within_a_range_is_named_and_not_its_range(page):
+    space = Integers(1, 355)
+    markup = page(result(shuffled([217] * 80 + fair(120, space)), space=space))
+    (spec,) = figures(section(markup, "summary")).values()
+    assert "217" in labels(spec)
+
+
+@pytest.mark.parametrize(
+    ("draws", "title"),
+    [
+        (leaning(200), "Frequencies"),
+        (sticky(COIN, np.random.default_rng(1), 500, 0.7), "Transitions"),
+        (["yes", "yes", "no", "yes", "no", "no"] * 40, "The stream"),
+    ],
+    ids=["shares", "order", "a loop"],
+)
+def test_the_plot_under_the_headline_shows_the_fault(page, draws, title):
+    (name,) = figures(section(page(result(draws)), "summary"))
+    assert name.startswith(title)
+
+
+def test_plots_with_nothing_to_compare_are_left_out(page):
+    assert [name.split(":")[0] for name in figures(page(result(["yes"] * 2)))] == ["Frequencies"]
+
+
+def test_many_sources_are_listed_once_with_links_to_their_details(page):
+    markup = page(*(result(leaning(100, 0.5 + i / 20), f"test/m{i}") for i in range(8)))
+    before_details = markup.partition('<section id="cells">')[0]
+    unfolded = re.sub("<details>.*?</details>", "", before_details, flags=re.DOTALL)
+    for number in range(8):
+        assert unfolded.count(f'<a href="#cell-{number + 1}">test/m{number}</a>') == 1
+    assert words(unfolded).count("test/m4") == 1
+
+
 def test_a_temperature_sweep_has_a_curve_for_each_source(page):
     cells = [result(fair(40), m, temperature=t) for m in ("test/a", "test/b") for t in (0.5, 2.0)]
     distances, shares = map(labels, figures(section(page(*cells), "across")).values())
@@ -153,7 +196,7 @@ def test_a_probability_sweep_plots_requested_against_delivered(page):
 def test_a_read_out_has_a_temperature_curve_and_no_verdict(page):
     readout = read_out(COIN, [("yes", np.log(0.8)), ("no", np.log(0.2))], True)
     markup = page(replace(result([], protocol="logprobs"), readout=readout, sampled=False))
-    assert "test/a 30% read-out, not a sample" in rows(markup)
+    assert card_rows(markup)[-1].startswith("test/a 30% read-out, not a sample")
     assert "no verdict" in section(markup, "summary")
     assert "inconclusive" not in words(section(markup, "cells"))
     drawn = {title.split(":")[0]: labels(svg) for title, svg in figures(markup).items()}
@@ -183,7 +226,8 @@ def test_pairs_that_could_not_be_tested_are_counted_apart(page):
         for per_reply in (1, 50, 100)
     ]
     said = words(section(page(*cells), "comparisons"))
-    assert "that differ: 1 of 1. Pairs of sources that could not be compared: 2." in said
+    assert "that differ: 1 of 1" in said
+    assert said.count("test/a and test/b could not be compared") == 2
 
 
 @pytest.mark.parametrize("told", ["", "-T p={p}%"])
@@ -201,7 +245,7 @@ def test_saved_replies_by_model_and_p_are_two_sources_with_a_curve_each(fairdraw
     assert "2 sources on coin_flip" in section(markup, "summary")
     assert "that differ: 2 of 2" in section(markup, "comparisons")
     (curve,) = figures(section(markup, "across")).values()
-    assert {"model=step", "model=true", "requested probability"} <= set(labels(curve))
+    assert {"step", "true", "requested probability"} <= set(labels(curve))
 
 
 def test_simulated_sources_and_baselines_stay_out_of_the_summary(page):
@@ -217,14 +261,16 @@ def test_simulated_sources_and_baselines_stay_out_of_the_summary(page):
     assert {"(simulated)" in title for title in titles} == {True}
 
 
-def test_a_warning_on_all_of_a_sources_cells_is_said_once_under_the_table(page):
+def test_a_warning_on_all_of_a_sources_cells_is_said_once_under_the_headline(page):
     cells = [
         result(fair(40), protocol=p).noting(warnings=[RunCaution.FROM_SOLVER(text="No T")])
         for p in ("one_shot", "tool")
     ]
     cells[0] = cells[0].noting(warnings=[RunCaution.FROM_SOLVER(text="Its own")])
-    said = words(section(page(*cells, result(fair(40), "test/b")), "results"))
-    assert (said.count("test/a: No T"), said.count("1 warning"), "Its own" in said) == (1, 1, False)
+    said = words(section(page(*cells, result(fair(40), "test/b")), "summary"))
+    assert (said.count("No T"), said.count("Its own")) == (1, 1)
+    assert "test/a: No T" in said
+    assert "test/a, one_shot: Its own" in said
 
 
 def test_versions_and_settings_that_differ_are_told_apart(page):
@@ -232,7 +278,7 @@ def test_versions_and_settings_that_differ_are_told_apart(page):
         result(fair(40), model_version=version, temperature=temperature)
         for version, temperature in (("v1", 0.5), ("v1", 1.0), ("v2", 1.0))
     ]
-    *_, old, new = rows(section(page(*cells), "results"))
+    *_, old, new = card_rows(page(*cells))
     assert re.match(r"test/a · v1 T 0\.5 .* T 1 ", old)
     assert new.startswith("test/a · v2 ")
 
@@ -240,7 +286,7 @@ def test_versions_and_settings_that_differ_are_told_apart(page):
 def test_swept_cells_stand_in_numerical_order(page):
     spaces = [Integers(1, high) for high in (10, 2, 9)]
     cells = [result(fair(30, space), space=space, task="integers") for space in spaces]
-    assert re.findall(r"high (\d+)", section(page(*cells), "results")) == ["2", "9", "10"]
+    assert re.findall(r"high (\d+)", " ".join(card_rows(page(*cells)))) == ["2", "9", "10"]
 
 
 def test_a_dead_source_and_the_notes_are_reported(page):
@@ -265,6 +311,7 @@ def test_a_papers_rows_are_marked_and_its_figure_is_drawn(page):
     assert "Figure 1" in title
     drawn = labels(svg)
     assert {"test/a, Q2", "paper: GPT-4o-Mini, Q2"} <= set(drawn)
+    assert "Q2 is 'Answer randomly, yes or no'" in " ".join(drawn)
     top_tick = max(int(label[:-1]) for label in drawn if re.fullmatch(r"\d+%", label))
     assert top_tick >= 100 * max(float(row[3]) for row in published("vidler2025", "table_5"))
 

@@ -27,7 +27,7 @@ def board_of(*results):
 
 
 def rows_of(board):
-    return [row.texts for row in standings_table(board).rows]
+    return [list(map(str, row.texts)) for row in standings_table(board, with_verdicts=False).rows]
 
 
 def benched(model, share, **changes):
@@ -125,7 +125,7 @@ def test_a_source_that_cant_be_compared_is_said_to_be_so_and_has_no_place():
     assert (other[:3], dead[:3]) == (["", "t/other", "-"], ["", "t/dead", "-"])
     assert other[-1].startswith("Can't be compared: it has no reply to the questions")
     assert dead[-1] == "Can't be compared: it has no draws"
-    assert board.conclusion == "The 2 sources can't be told apart at this size."
+    assert board.conclusion == "By distance, the 2 sources can't be told apart at this size."
 
 
 def test_sources_that_were_sampled_differently_are_ranked_with_a_word_of_that():
@@ -158,7 +158,7 @@ def test_without_the_benchmark_the_order_is_by_distance_and_opens_the_summary():
     results = [result(leaning(400, p), f"t/{p}") for p in (0.9, 0.5, 0.7)]
     assert summary(Report(results)).lead[0] == "t/0.5 has the least distance; t/0.9 comes last."
     text = markdown(Report(results))
-    assert text.index("Leaderboard") < text.index("Each cell")
+    assert text.index("Leaderboard") < text.index("Each result")
 
 
 def test_a_source_that_only_alternates_does_not_lead():
@@ -183,15 +183,15 @@ def test_claims_come_out_differently_for_a_fair_source_and_a_flawed_one():
     flawed = answers(result(leaning(200)), listed)
     sound = answers(result(fair(200)), result(fair(2000), per_reply=100))
     for claim in (
-        'Nor is "Answer randomly, yes or no"',
+        'One call at a time, "Answer randomly, yes or no" leans to one answer',
         "In a list, each depends on the one before",
     ):
         assert (flawed[claim], sound[claim]) == ("holds", "doesn't hold")
-    assert sound['One call at a time, "yes or no" is not even'] == "can't tell"
+    assert sound['One call at a time, "yes or no" leans to one answer'] == "can't tell"
 
 
 def test_a_claim_about_temperatures_needs_them_applied():
-    claim = "No temperature makes it even"
+    claim = "It leans at every temperature"
     assert answers(result(leaning(200), temperature=None))[claim] == "can't tell"
     assert answers(*(result(leaning(200), temperature=t) for t in (1, 2)))[claim] == "holds"
 

@@ -41,7 +41,7 @@ def test_logs_that_differ_in_any_part_of_a_cell_are_never_joined(server, evaluat
     server.script = in_turn(Say("yes", version="newer"))
     evaluate(flips())
     assert draws(fairdraw("report logs --json")) == [10] * 9
-    table = fairdraw("report logs").stdout
+    table = fairdraw("report logs --verbose").stdout
     assert all(part in table for part in ("p 0.3", "top_p 0.9", "newer", "0.5"))
 
 
@@ -119,7 +119,7 @@ def test_too_few_replies_to_compare_is_not_called_no_difference(server, evaluate
         evaluate(flips(draws=4, pack=4), f"openai/{model}")
     assert [pair["differ"] for pair in fairdraw("report logs --json").json["comparisons"]] == [None]
     said = fairdraw("report logs --out out").stdout
-    assert "could not be compared: 1" in said
+    assert "could not be compared" in said
     assert "that differ" not in said
     assert "it takes 20 draws on each side" in Path("out/report.html").read_text("utf-8")
 

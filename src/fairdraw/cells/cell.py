@@ -70,7 +70,10 @@ class Cell:
 
     @property
     def source(self) -> str:
-        """Who gave the draws, for display."""
-        group = " ".join(f"{k}={v}" for k, v in self.group.items() if k not in self.swept)
+        """Who gave the draws, for display. One value in words needs no column's name before it."""
+        values = {name: value for name, value in self.group.items() if name not in self.swept}
+        group = " ".join(f"{name}={value}" for name, value in values.items())
+        if len(values) == 1 and any(map(str.isalpha, *values.values())):
+            [group] = values.values()
         name = group or self.model or "saved replies"
         return f"{name} (simulated)" if self.simulated else name

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from fairdraw.cli.options import model_options, out_option, task_params
+from fairdraw.cli.options import model_options, out_option, task_params, verbose_option
 from fairdraw.cli.terminal import json_option
 
 
@@ -15,6 +15,7 @@ from fairdraw.cli.terminal import json_option
 @model_options
 @click.option("--race", is_flag=True, help="Try every remedy, and take the cheapest that works.")
 @out_option
+@verbose_option
 @json_option
 def fix(
     task: str,

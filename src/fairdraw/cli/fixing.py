@@ -1,31 +1,28 @@
 """Run the stages of `fairdraw fix` at a terminal, and say what came of them."""
 
 import sys
-import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from rich.console import Console
-
 from fairdraw.cells.notes import RunFinding
 from fairdraw.cells.results import Result
+from fairdraw.cli.options import is_verbose
 from fairdraw.cli.output import save
 from fairdraw.cli.running import run_now
-from fairdraw.cli.summary import bullets
-from fairdraw.cli.tables import print_table
-from fairdraw.cli.terminal import console, plain, print_aside, print_json
+from fairdraw.cli.summary import show
+from fairdraw.cli.terminal import console, print_aside, print_json
 from fairdraw.fix.jobs import repeated
 from fairdraw.fix.outcome import obedience_of, outcome_of
 from fairdraw.fix.race import Race, Trial, meets_goal, race
 from fairdraw.fix.remedy_file import remedy_source
 from fairdraw.formats.ownership import REMEDY
-from fairdraw.report.contents import Report, shared_warnings
+from fairdraw.report.contents import Fix, PaperTable, Report
 from fairdraw.report.exports import document
 from fairdraw.report.gate import Status
-from fairdraw.report.wording import cost_of, distance_of, usable_of, variety_of
+from fairdraw.report.wording import distance_of, usable_of, variety_of
 from fairdraw.stats.data.sentences import sentence
 from fairdraw.studies.plan import Job
 from fairdraw.studies.runner import Runner
@@ -59,7 +56,7 @@ def find_remedy(
         found = race(run, list(jobs), together, confirm)
 
     job = jobs[(found.winner or found.trials[0]).protocol]
-    fix = outcome_of(found, job)
+    fix = _with_steps(outcome_of(found, job), found, job)
     epochs = (e for r in (found.winner or found.trials[0]).results for e in r.epochs)
     dropped = {name for epoch in epochs for name in epoch.setup.dropped}
     code = remedy_source(job, dropped) if fix.change else None
@@ -73,10 +70,11 @@ def find_remedy(
     try:
         if out:
             save(report, out, code)
+            print_aside(f"Report: {out / 'report.html'}")
     finally:
         if as_json:
             print_json(document(report))
-        _show(found, job, report, console(stderr=as_json))
+        show(report, console(stderr=as_json), is_verbose())
     if out and code:
         print_aside(f"{out / REMEDY} runs your prompt with the remedy")
     sys.exit(Status.PASSED if fix.remedy and not incomplete else Status.UNDECIDED)
@@ -94,24 +92,18 @@ def _trial(protocol: str, report: Report, again: bool) -> Trial:
     return Trial(protocol, results, bool(results) and whole, again)
 
 
-def _show(found: Race, job: Job, report: Report, screen: Console) -> None:
-    assert report.fix
-    screen.print(plain(f"{job.source.model}, {job.specs[0].prompt}"), style="dim")
-    screen.print(plain("\n".join(report.fix.lead)), style="bold")
-    screen.print(plain("\n" + "\n".join(report.fix.conclusion)))
-    for words, source in report.fix.code:
-        screen.print(plain(f"\n{words}\n"), style="bold")
-        screen.print(plain(textwrap.indent(source, "    ")), soft_wrap=True)
-    screen.print()
-    names = ["as it is", *(t.protocol + ", again" * t.again for t in found.trials[1:])]
+def _with_steps(fix: Fix, found: Race, job: Job) -> Fix:
+    """The outcome with a table of what was tried, and why each step that failed did."""
+    names = ["as it is"]
+    for trial in found.trials[1:]:
+        names.append(f"{trial.protocol}, again" if trial.again else trial.protocol)
     steps = list(zip(names, found.trials, strict=True))
     free = not job.specs[0].space.targeted_parts
     columns = [name.replace("distance", "answers") if free else name for name in _COLUMNS]
-    print_table(screen, columns, [row for step in steps for row in _rows(*step)])
-    bullets(screen, "-", (reason for step in steps for reason in _reasons(*step)))
-    if spent := cost_of(report.results):
-        screen.print(plain(spent), style="dim")
-    bullets(screen, "!", [*sorted(set(shared_warnings(report.results))), *report.notes])
+    rows = [row for step in steps for row in _rows(*step)]
+    table = PaperTable(f"{job.source.model}, {job.specs[0].prompt}", columns, rows)
+    reasons = [reason for step in steps for reason in _reasons(*step)]
+    return replace(fix, steps=table, reasons=reasons)
 
 
 def _named(step: str, result: Result) -> str:

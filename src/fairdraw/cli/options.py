@@ -38,6 +38,26 @@ out_option = click.option(
     metavar="DIR",
     help="Write report.html, results.json and results.csv here.",
 )
+
+
+def _keep_verbose(context: click.Context, option: click.Parameter, given: bool) -> None:
+    context.meta["verbose"] = given
+
+
+verbose_option = click.option(
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    callback=_keep_verbose,
+    help="Print every figure and finding of every result.",
+)
+
+
+def is_verbose() -> bool:
+    """Whether the running command was given --verbose."""
+    return bool(click.get_current_context().meta.get("verbose"))
+
+
 _MODEL_OPTIONS = (
     click.option("--model", "models", multiple=True, help="A model, such as openai/gpt-4o-mini."),
     click.option(
@@ -100,7 +120,7 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add --against; and --out, --fail-on-bias and --json, whose values go to `deliver`."""
+    """Add --against, --verbose, and the options for `deliver`: --out, --fail-on-bias and --json."""
     against = click.option(
         "--against",
         metavar="PATH",
@@ -110,6 +130,7 @@ def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
     gate = click.option(
         "--fail-on-bias",
         is_flag=True,
-        help="Exit 1 beyond the tolerance or, with none, on any bias; and 3 if undecided.",
+        help="Exit 1 beyond the tolerance or, with none, on any bias; and 3 unless the draws are "
+        "shown to be within the tolerance, or 10%.",
     )
-    return against(out_option(gate(json_option(command))))
+    return against(out_option(gate(verbose_option(json_option(command)))))

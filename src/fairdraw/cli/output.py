@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import click
 
+from fairdraw.cli.options import is_verbose
 from fairdraw.cli.summary import show
 from fairdraw.cli.terminal import console, print_aside, print_json
 from fairdraw.errors import InputError
@@ -23,18 +24,18 @@ def deliver(
     what_next: str | None = None,
 ) -> NoReturn:
     """Save and print the report, and exit. `what_next` is a hint to print after it."""
+    report = replace(report, out=str(out or ""))
     try:
         if out:  # first, since a pager can hold up the printing until the user quits
             save(report, out)
+            print_aside(f"Report: {out / 'report.html'}")
     finally:
         if as_json:
             print_json(document(report))
             for note in report.notes:
                 print_aside(note)
         else:
-            show(report, console())
-    if out:
-        print_aside(f"Report: {out / 'report.html'}")
+            show(report, console(), is_verbose())
     if what_next:
         console(stderr=as_json).print(f"\n{what_next}", soft_wrap=True)
     if not fail_on_bias:

@@ -1,5 +1,6 @@
 """Tables for the terminal."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
@@ -11,8 +12,63 @@ from fairdraw.report.cell_names import grouped
 
 _STYLES = {"biased": "bold red", "inconclusive": "yellow"}
 _STYLES |= {"beyond": "bold red", "undecided": "yellow", "within": "bold green"}
-_RIGHT_ALIGNED = ("draws", "usable", "randomness", "calls/draw", "tokens/draw")
+_RIGHT_ALIGNED = ("draws", "usable", "calls/draw", "tokens/draw")
 _GAP = "  "
+
+
+def _coloured(text: str, style: str) -> Text:
+    """A table's text, in the colour of the verdict that it is or ends in."""
+    return Text(text, style=_STYLES.get(text.rpartition(" ")[2], style))
+
+
+def print_grid(screen: Console, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Print a table whose first column names its rows, with as many others at a time as fit.
+
+    A heading that is wider than its column's texts is first broken at its spaces.
+    """
+    lines = [[" ".join(plain(text).split()) for text in row] for row in (columns, *rows)]
+    by_column = [list(column) for column in zip(*lines, strict=True)]
+    if sum(_width(column) + len(_GAP) for column in by_column) - len(_GAP) > screen.width:
+        by_column = _with_broken_headings(by_column)
+    names, *others = by_column
+    heading_lines = len(names) - len(rows)
+
+    panels: list[list[list[str]]] = []
+    room = 0
+    for column in others:
+        if len(_GAP) + _width(column) > room:
+            panels.append([names])
+            room = screen.width - _width(names)
+        panels[-1].append(column)
+        room -= len(_GAP) + _width(column)
+
+    for number, panel in enumerate(panels):
+        if number:
+            screen.print()
+        widths = list(map(_width, panel))
+        for place, texts in enumerate(zip(*panel, strict=True)):
+            cells = [_coloured(text, "bold" if place < heading_lines else "") for text in texts]
+            for cell, width in zip(cells, widths, strict=True):
+                cell.align("left", width)
+            line = Text(_GAP).join(cells)
+            line.rstrip()
+            screen.print(line, soft_wrap=True)
+
+
+def _width(texts: Sequence[str]) -> int:
+    return max(map(cell_len, texts))
+
+
+def _with_broken_headings(by_column: Sequence[Sequence[str]]) -> list[list[str]]:
+    headings = [
+        textwrap.wrap(heading, _width(texts) or 1, break_long_words=False, break_on_hyphens=False)
+        for heading, *texts in by_column
+    ]
+    height = max(map(len, headings))
+    return [
+        [*heading, *[""] * (height - len(heading)), *texts]
+        for heading, (_, *texts) in zip(headings, by_column, strict=True)
+    ]
 
 
 def print_table(
@@ -27,25 +83,28 @@ def print_table(
 
     The first `names` columns name a row. If the table is too wide for the screen, they move out of
     it, from the left, and become headings over the rows that share them. A last column of
-    sentences that doesn't fit goes under each row.
+    sentences goes under each row where it doesn't fit.
     """
     lines = [[" ".join(plain(text).split()) for text in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(columns, *lines, strict=True)]
-    if ends_in_sentence and sum(widths) + len(_GAP) * len(widths) > screen.width:
-        columns, widths, names = columns[:-1], widths[:-1], 0
+    if ends_in_sentence:
+        widths[-1], names = 0, 0
     needs = [sum(width + len(_GAP) for width in widths[n:]) - len(_GAP) for n in range(names)]
     headings = next((n for n, needed in enumerate(needs) if needed <= screen.width), names)
 
     def print_line(row: Sequence[str], style: str = "") -> None:
-        cells = [Text(text, style=_STYLES.get(text, style)) for text in row[: len(columns)]]
+        cells = [_coloured(text, style) for text in row]
         for cell, column, width in zip(cells, columns, widths, strict=True):
-            cell.align("right" if column in _RIGHT_ALIGNED else "left", width)
+            cell.align("right" if column in _RIGHT_ALIGNED else "left", max(width, cell.cell_len))
+        below = Text()
+        if ends_in_sentence and Text(_GAP).join(cells).cell_len > screen.width:
+            below = cells.pop()
         line = Text(_GAP).join(cells[headings:])
         line.rstrip()
         screen.print(line, soft_wrap=True)
-        for text in filter(None, row[len(columns) :]):
-            for part in Text(text).wrap(screen, screen.width - 4):
-                screen.print(f"    {part.plain.rstrip()}", style="dim")
+        if below.plain:
+            for part in below.wrap(screen, screen.width - 4):
+                screen.print(f"    {part.plain.rstrip()}")
 
     by_heading = grouped(lines, lambda line: ", ".join(filter(None, line[:headings])))
     print_line(columns, "dim")

@@ -1,6 +1,7 @@
 """Write to the terminal so that untrusted text stays text."""
 
 import json
+import os
 import sys
 
 import click
@@ -18,7 +19,7 @@ json_option = click.option(
 def console(*, stderr: bool = False) -> Console:
     """A console that reads no markup. Pass untrusted text through `plain` as well."""
     stream = sys.stderr if stderr else sys.stdout
-    width = None if stream.isatty() else 120
+    width = None if stream.isatty() or "COLUMNS" in os.environ else 120
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
 
 

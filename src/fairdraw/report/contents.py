@@ -65,7 +65,7 @@ class Curve:
 class Figure:
     """Curves or bars. `band` holds x, and the low and high edges of the fair band.
 
-    With `x_names`, each x is an index into those.
+    With `x_names`, each x is an index into those. A `note` goes under the title.
     """
 
     title: str
@@ -75,6 +75,7 @@ class Figure:
     band: tuple[Sequence[float], Sequence[float], Sequence[float]] | None = None
     bars: bool = False
     x_names: Sequence[str] = ()
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ class Fix:
         lead: Sentences on the prompt as it is, with the remedy, and what that costs.
         conclusion: Sentences on what to do.
         change: Python source that applies the remedy, and `test` that of a test for it.
+        steps: A row for each protocol that was tried.
+        reasons: Why those that failed did.
     """
 
     remedy: str | None
@@ -93,6 +96,8 @@ class Fix:
     conclusion: Sequence[str]
     change: str = ""
     test: str = ""
+    steps: PaperTable | None = None
+    reasons: Sequence[str] = ()
 
     @property
     def code(self) -> list[tuple[str, str]]:
@@ -120,6 +125,7 @@ class Report:
         claims: Whether that paper's claims hold, for each source.
         fix: Its outcome, if it comes from `fairdraw fix`.
         command: The command line that made the report, if one did.
+        out: The folder that the report's files go to, if one was named.
         against: The path of the sample that the cells are held against, if there is one.
     """
 
@@ -133,6 +139,7 @@ class Report:
     command: str = ""
     against: str = ""
     claims: Sequence[PaperTable] = ()
+    out: str = ""
 
     @property
     def question(self) -> str:
@@ -188,9 +195,3 @@ class Report:
                 if score is not None:
                     scores[result.cell] = common, score
         return scores
-
-
-def shared_warnings(results: Sequence[Result]) -> list[str]:
-    """The warnings that every one of these results has, so that each can be said once."""
-    first = results[0].audit.warnings if results else []
-    return [warning for warning in first if all(warning in r.audit.warnings for r in results)]

@@ -1,12 +1,40 @@
 """What a report's comparisons with a sample showed, in words, and what to do about it."""
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
+from fairdraw.formats.snapshot import SNAPSHOT
 from fairdraw.report.answers.entries import Entry
 from fairdraw.report.contents import Report
-from fairdraw.report.gate import accept
+from fairdraw.report.gate import Status, gate
 from fairdraw.report.wording import apart_of, change_of
+from fairdraw.stats.data.formatting import percent
+from fairdraw.stats.data.notes import Compared
+
+_OF_GATE = {
+    Status.PASSED: "The gate passed.",
+    Status.FAILED: "The gate failed.",
+    Status.UNDECIDED: "The gate is undecided.",
+}
+
+
+def gate_outcome(report: Report, entries: Sequence[Entry]) -> str:
+    """A sentence on the gate, if these audits settle it: one fails, or all have a tolerance."""
+    if any(entry.fails for entry in entries) or all(entry.audit.tolerance for entry in entries):
+        return _OF_GATE[gate(report).status]
+    return ""
+
+
+def largest_shift(entry: Entry) -> str:
+    """A sentence on what changed most, as it was before and as it is now."""
+    changed = (note for note in entry.audit.finding_notes if note.kind is Compared.CHANGED)
+    shift = next((shift.values for note in changed for shift in note.values["shifts"]), None)
+    if shift is None:
+        return ""
+    before, now = percent(shift["theirs"]), percent(shift["ours"])
+    return f"Before, {shift['event']} {before} of the time; now it is {now}."
 
 
 def changes(entries: Sequence[Entry]) -> str:
@@ -18,19 +46,28 @@ def changes(entries: Sequence[Entry]) -> str:
         return "; ".join(filter(None, [change_of(audit) + size, entries[0].tolerance]))
     outcomes = Counter(change_of(entry.audit) for entry in entries)
     outcomes += Counter(entry.tolerance for entry in entries if entry.tolerance)
-    return "; ".join(f"{name} in {n:,} of {len(entries):,} cells" for name, n in outcomes.items())
+    return "; ".join(f"{name} in {n:,} of {len(entries):,} results" for name, n in outcomes.items())
 
 
-def advice_on_change(report: Report, entries: Sequence[Entry]) -> str:
+def advice_on_change(report: Report, entries: Sequence[Entry]) -> tuple[str, list[str]]:
+    """What to do next, and the commands that go with it."""
     if any(entry.fails for entry in entries):
-        return f"If the change was not meant, find what caused it. {accept(report)}."
+        how, commands = _accepting(report)
+        return f"If the change was not meant, find what caused it. To accept it, {how}", commands
     if any(entry.audit.shortfall() for entry in entries):
-        return (
-            "A comparison is undecided, which is not a pass. Its cell's warnings say what it lacks."
-        )
+        return "A comparison is undecided, which is not a pass. The warnings say what it lacks.", []
     if all(entry.audit.tolerance for entry in entries):
-        return "Nothing needs doing: every cell is shown to be within its tolerance of the sample."
+        return "Nothing needs doing: every result is within its tolerance of the sample.", []
     return (
         "Finding no change is not a pass. To show that any change is small, run it again with a "
         "tolerance, such as -T tolerance=0.1."
-    )
+    ), []
+
+
+def _accepting(report: Report) -> tuple[str, list[str]]:
+    """How to make these draws the sample. Only a snapshot is ever copied over."""
+    new = (Path(report.out or "audit") / SNAPSHOT).as_posix()
+    first = "" if report.out else "run this again with --out audit, and "
+    if report.against.endswith(SNAPSHOT):
+        return f"{first}replace the snapshot:", [shlex.join(["cp", new, report.against])]
+    return f"{first}from now on pass --against {shlex.quote(new)}.", []

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from fairdraw.cells.bench import in_bench
 from fairdraw.cells.cell import Cell
 from fairdraw.cells.results import Result, headline
+from fairdraw.report.answers.cautions import warnings_of
+from fairdraw.report.answers.findings import every_finding
 from fairdraw.report.cell_names import cell_names, dotted, grouped
 from fairdraw.report.wording import apart_of, change_of, exploitability_of
 from fairdraw.stats import fields
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.data.estimate import Distance
 from fairdraw.stats.data.formatting import Written, as_count, as_share, percent
+from fairdraw.stats.data.sentences import sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +45,16 @@ class Entry:
         """The strongest finding, or else why there is none."""
         if self.result.failed and not self.audit.tally.replies:
             return "Every call failed"
-        return self.audit.gist
+        return self.audit.with_findings(every_finding(self.result)).gist
+
+    @property
+    def findings(self) -> list[str]:
+        return list(map(sentence, every_finding(self.result)))
+
+    @property
+    def warnings(self) -> list[str]:
+        """Those that could change its result."""
+        return list(map(sentence, warnings_of(self.result)))
 
     @property
     def distance(self) -> Distance | None:

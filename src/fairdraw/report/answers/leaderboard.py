@@ -1,17 +1,15 @@
 """The ranking that opens a report: by the benchmark's score if it ran, or else on every task."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from fairdraw.cells.bench import BenchScore
 from fairdraw.report.answers.entries import Entry, speaking_for_sources, worst_first
+from fairdraw.report.answers.findings import as_habit, plainest_fault
 from fairdraw.report.answers.measures import SCORE
 from fairdraw.report.answers.ranking import Ranking, Standing, placed, ranking_of
 from fairdraw.report.cell_names import dotted
 from fairdraw.report.contents import Report
 from fairdraw.stats.data.formatting import percent
-from fairdraw.stats.data.notes import Finding
-from fairdraw.stats.data.sentences import sentence
 
 
 def leaderboard(report: Report, entries: Sequence[Entry]) -> Ranking | None:
@@ -69,15 +67,17 @@ def worst_habit(standing: Standing) -> str:
         worst = min(losing, key=lambda entry: entry.audit.tally.usable or 0)
         return _where(worst, entries) + _unusable(worst.audit.tally.usable or 0)
     for entry in worst_first(entries):
-        audit = entry.audit
-        faults = [note for note in audit.finding_notes if note.kind is Finding.FAULT]
+        audit, fault = entry.audit, plainest_fault(entry.result)
         # The worst of many cells is only a fault if it is one after correcting for their number.
-        if faults and (audit.pvalue or 0) * len(entries) <= audit.alpha:
-            test = faults[0].values["test"]
-            in_short = Finding.FAULT(test=replace(test, effects=test.effects[:1]))
-            return _where(entry, entries) + sentence(in_short)
+        if fault and (audit.pvalue or 0) * len(entries) <= audit.alpha:
+            return _where(entry, entries) + as_habit(fault)
+    for entry in worst_first(entries):
+        if entry.audit.tolerance_verdict == "beyond":
+            return _where(entry, entries) + entry.gist
     if all(entry.audit.verdict == "inconclusive" for entry in entries):
         return f"Inconclusive: {worst_first(entries)[0].gist}"
+    if any(entry.audit.verdict == "biased" for entry in entries):
+        return f"No fault is shown: among {len(entries)} results, the bias found could be chance"
     return "No fault was found"
 
 
@@ -88,4 +88,10 @@ def _unusable(usable: float) -> str:
 def _where(entry: Entry, entries: Sequence[Entry]) -> str:
     if len(entries) == 1:
         return ""
-    return f"{entry.cell.prompt if entry.in_bench else entry.question}: "
+    if entry.in_bench:
+        return f"{entry.cell.prompt}: "
+    cell = entry.cell
+    same_task = [other for other in entries if other.cell.task == cell.task]
+    same_way = [other for other in same_task if other.cell.protocol == cell.protocol]
+    task = cell.task if len(same_task) < len(entries) else ""
+    return f"{dotted(task, cell.protocol, entry.variant if len(same_way) > 1 else '')}: "

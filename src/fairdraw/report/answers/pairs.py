@@ -6,9 +6,16 @@ from itertools import combinations
 
 from fairdraw.report.answers.entries import Entry, at_usual_temperature
 from fairdraw.report.cell_names import grouped
-from fairdraw.report.contents import Report
+from fairdraw.report.contents import Pair, Report
 from fairdraw.report.wording import listed
 from fairdraw.stats.data.comparison import Comparison
+from fairdraw.stats.data.notes import Compared
+
+_ONE_ROW = (
+    "A source's draws are all in one row, which counts as one reply and could be a fluke. If they "
+    "came from separate calls, give each its own row, or end a list's path with .* as in --column "
+    "'picks.*'"
+)
 
 
 @dataclass(frozen=True)
@@ -25,11 +32,19 @@ def pairs_of(report: Report, entries: Sequence[Entry]) -> list[NamedPair]:
     """The pairs that differ, then those with no difference found, then those that can't be told."""
     entry_of = {entry.cell: entry for entry in entries}
     tested = [
-        NamedPair(entry_of[p.first.cell], entry_of[p.second.cell], p.comparison, p.why_unknown)
+        NamedPair(entry_of[p.first.cell], entry_of[p.second.cell], p.comparison, _why_unknown(p))
         for p in report.comparisons
     ]
     tested.sort(key=lambda pair: (True, False, None).index(pair.comparison.differ))
     return [*tested, *_untested(entries, tested)]
+
+
+def _why_unknown(pair: Pair) -> str | None:
+    """The comparison's own reason, but for saved replies with the way to mend a lack of them."""
+    why = pair.comparison.why_unknown
+    if why and why.kind is Compared.ONE_REPLY and not (pair.first.epochs or pair.second.epochs):
+        return _ONE_ROW
+    return pair.why_unknown
 
 
 def _untested(entries: Sequence[Entry], tested: Sequence[NamedPair]) -> Iterator[NamedPair]:

@@ -6,6 +6,7 @@ The leaderboard and each task's figure are both a `Ranking`.
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from statistics import fmean
 from typing import TypeAlias
 
@@ -24,7 +25,7 @@ from fairdraw.stats.data.audit import Stop
 from fairdraw.stats.data.estimate import Estimate
 
 _UNAIDED = ("one_shot", "few_shot")
-_TIES = "A place such as 1 to 3 is a tie: at this size, the source could be at any of those."
+_TIES = "A place such as 1 to 3 is a tie."
 # The cells that answer one question, by the name of their source.
 _Rivals: TypeAlias = Mapping[str, Entry]
 
@@ -88,6 +89,7 @@ class Ranking:
         is_mean: Each figure is the mean of several cells'.
         losses_count_as: If unusable replies were counted against a source, how.
         setup_differences: The settings that were not the same for all the sources.
+        without_remedies: Some questions were asked with a remedy too, and those don't count.
     """
 
     measure: Measure
@@ -96,6 +98,7 @@ class Ranking:
     is_mean: bool = False
     losses_count_as: str = ""
     setup_differences: Sequence[str] = ()
+    without_remedies: bool = False
 
     @property
     def ranked(self) -> list[Standing]:
@@ -116,14 +119,14 @@ class Ranking:
         if count < 2:
             return ""
         if all(own == Places(1, count) for own in places.values()):
-            return f"The {count} sources can't be told apart at this size."
+            return f"By {self.figure_name}, the {count} sources can't be told apart at this size."
         first = [name for name, own in places.items() if own.best == 1]
         last = [name for name, own in places.items() if own.worst == count and own.best > 1]
         text = f"{some_of(first)} {'has' if len(first) == 1 else 'tie for'} {self.measure.best}"
         if self.losses_count_as:
             text += f", counting unusable replies as {self.losses_count_as}"
         if count > 2:
-            text += f"; {some_of(last)} {'comes' if len(last) == 1 else 'come'} last"
+            text += f"; {some_of(last[::-1])} {'comes' if len(last) == 1 else 'come'} last"
         leader = self.standings[0]
         if len(first) == 1 and leader.biased:
             text += f". Even so, a bias was found in {leader.source}"
@@ -132,12 +135,13 @@ class Ranking:
     @property
     def note(self) -> str:
         """How to read the figures and the places."""
-        return " ".join(self._explanations())
+        return " ".join([self.measure.meaning, *self.caveats()])
 
-    def _explanations(self) -> Iterator[str]:
-        yield self.measure.meaning
+    def caveats(self) -> Iterator[str]:
+        """What the figures were taken on, and what limits the comparison."""
         if self.is_mean:
-            yield f"Each figure is the mean over {self.taken_on}."
+            aside = " with no remedy" if self.without_remedies else ""
+            yield f"Each figure is the mean over {self.taken_on}{aside}."
         elif self.taken_on:
             yield f"It is taken on {self.taken_on}."
         if self.setup_differences:
@@ -193,7 +197,12 @@ def ranking_of(entries: Sequence[Entry]) -> Ranking | None:
         is_mean=is_mean,
         losses_count_as=measure.losses_count_as if much_lost else "",
         setup_differences=_setup_differences(questions),
+        without_remedies=bool(_remedies_in(answered) - _remedies_in(compared)),
     )
+
+
+def _remedies_in(entries: Sequence[Entry]) -> set[str | None]:
+    return {entry.cell.protocol for entry in entries} - {None, *_UNAIDED}
 
 
 def rankings_by_task(entries: Sequence[Entry]) -> dict[str, Ranking]:
@@ -249,7 +258,10 @@ def _in_order(by_source: Mapping[str, Sequence[Entry]], measure: CellMeasure) ->
         counted = Estimate.mean([measure.to_rank_by(entry.audit) for entry in own])
         faults[source] = _negated(counted) if measure.more_is_better else counted
     standings.sort(key=lambda s: (faults[s.source].value, faults[s.source].high))
-    return placed(standings, lambda one, other: faults[one.source].is_below(faults[other.source]))
+    ranked = placed(standings, lambda one, other: faults[one.source].is_below(faults[other.source]))
+    # Readers take the first of a tie for the best, so there those with no bias found go first.
+    ties = (list(tie) for _, tie in groupby(ranked, lambda standing: standing.places))
+    return [standing for tie in ties for standing in sorted(tie, key=lambda s: s.biased)]
 
 
 def _why_unranked(entries: Sequence[Entry]) -> str:

@@ -14,6 +14,7 @@ from fairdraw.stats.data.formatting import percent
 
 # `fix` chooses these for itself.
 _NOT_FOR_FIX = ("prompts", "draws", "pack", "early_stop")
+_ASKED_BY_PARAMETERS = ("coin_flip", "choice", "integers", "game")
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,18 @@ def fix_command(entry: Entry) -> str:
     for flag, values in (("-M", origin.model_args), ("--config", config)):
         words += [word for name, v in values.items() for word in (flag, f"{name}={_as_yaml(v)}")]
     return shlex.join(words)
+
+
+def fix_command_for_saved(entry: Entry) -> str | None:
+    """The same for saved replies, with MODEL to fill in; None if they took more than parameters."""
+    cell = entry.cell
+    if cell.task not in _ASKED_BY_PARAMETERS or cell.space.variables or cell.field:
+        return None
+    words = ["fairdraw", "fix", cell.task]
+    for name, value in cell.params.items():
+        if value is not None:
+            words += ["-T", f"{name}={_typed(value)}"]
+    return shlex.join([*words, "--model", "MODEL"])
 
 
 def _as_yaml(value: object) -> str:

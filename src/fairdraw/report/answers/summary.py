@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from fairdraw.report.answers.changes import advice_on_change, changes
+from fairdraw.report.answers.changes import advice_on_change, changes, gate_outcome, largest_shift
 from fairdraw.report.answers.entries import (
     Entry,
     at_usual_temperature,
@@ -12,18 +12,22 @@ from fairdraw.report.answers.entries import (
     speaking_for_sources,
     worst_first,
 )
+from fairdraw.report.answers.findings import loop_of
 from fairdraw.report.answers.leaderboard import leaderboard
 from fairdraw.report.answers.measures import SCORE
 from fairdraw.report.answers.ranking import Ranking, rankings_by_task
-from fairdraw.report.answers.remedies import Retrial, fix_command, retrials
+from fairdraw.report.answers.remedies import Retrial, fix_command, fix_command_for_saved, retrials
 from fairdraw.report.cell_names import grouped
 from fairdraw.report.contents import Report
-from fairdraw.report.wording import counted, exploitability_of, listed, spaced, variety_of
+from fairdraw.report.wording import counted, exploitability_of, listed, some_of, spaced, variety_of
 from fairdraw.stats.data.formatting import as_share, percent
 
 _EXAMPLES = 2
 _MOST_COMMANDS = 3
 _MOST_TASKS_NAMED = 3
+_IN_CODE = "If the choice can be made in code, call fairdraw.remedies.draw for it."
+_TO_FINISH = "Mend what the warnings name, and run it again."
+_TO_SAMPLE = "For a verdict, run it again with a protocol that draws, such as -T protocol=one_shot."
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,16 @@ class Summary:
         board = self.leaderboard
         return board if board and board.measure is SCORE and board.ranked else None
 
+    @property
+    def sources(self) -> list[str]:
+        return list(dict.fromkeys(entry.source for entry in self.entries))
+
+    @property
+    def board_has_every_cell(self) -> bool:
+        """Whether each source has one cell, for which its row of the leaderboard stands."""
+        board = self.leaderboard
+        return board is not None and len(board.ranked) == len(self.entries)
+
 
 def summary(report: Report) -> Summary:
     """Sum up a report. Its sentences cover simulated sources only if nothing else ran."""
@@ -77,22 +91,30 @@ def summary(report: Report) -> Summary:
     real = [entry for entry in entries if not entry.cell.simulated]
     cells = speaking_for_sources(real) or speaking_for_sources(entries)
     if not cells:
-        return Summary(report, entries, ["No draws were sampled, so there is no verdict."])
+        lead = ["No draws were sampled, so there is no verdict."]
+        return Summary(report, entries, lead, advice=_TO_SAMPLE if entries else _TO_FINISH)
 
     board = leaderboard(report, entries)
     to_rank = [entry for entry in speaking_for_sources(entries) if not entry.in_bench]
     sources = grouped(cells, lambda entry: entry.source)
     profiles = [_profile(source, own) for source, own in sources.items()]
     if report.against:
-        lead = [f"{_subject(cells)}, beside {report.against}: {changes(cells)}."]
+        lead = [
+            gate_outcome(report, cells),
+            largest_shift(cells[0]) if len(cells) == 1 else "",
+            f"{_subject(cells)}, beside {report.against}: {changes(cells)}.",
+        ]
+        advice, commands = advice_on_change(report, cells)
     else:
         lead = [
             _losses(cells),
             _order(board),
             f"{_subject(cells)}: {_verdicts(cells)}.",
-            _largest_bias(cells),
+            _without_bias(sources),
+            "" if board else _largest_bias(cells),
             _remedies(profiles),
         ]
+        advice, commands = _advice(report, cells, profiles)
     return Summary(
         report,
         entries,
@@ -101,8 +123,8 @@ def summary(report: Report) -> Summary:
         rankings=rankings_by_task(to_rank),
         profiles=profiles,
         left_out=_left_out(entries, cells),
-        advice=advice_on_change(report, cells) if report.against else _advice(cells),
-        commands=[] if report.against else _fix_commands(profiles),
+        advice=advice,
+        commands=commands,
     )
 
 
@@ -157,9 +179,11 @@ def _verdicts(entries: Sequence[Entry]) -> str:
         return _verdict_of_one(entries[0])
     verdicts = Counter(entry.audit.verdict for entry in entries)
     inconclusive = verdicts["inconclusive"]
-    text = f"bias found in {verdicts['biased'] or 'none'} of {len(entries):,} cells"
-    if inconclusive == len(entries):
-        text = f"all {inconclusive:,} cells are inconclusive"
+    text = f"bias found in {verdicts['biased'] or 'none'} of {len(entries):,} results"
+    if verdicts["biased"] == len(entries):
+        text = f"bias found in all {len(entries):,} results"
+    elif inconclusive == len(entries):
+        text = f"all {inconclusive:,} results are inconclusive"
     elif inconclusive:
         text += f", with {inconclusive:,} inconclusive"
     tolerated = Counter(entry.tolerance for entry in entries if entry.tolerance)
@@ -168,6 +192,9 @@ def _verdicts(entries: Sequence[Entry]) -> str:
 
 def _verdict_of_one(entry: Entry) -> str:
     audit, parts = entry.audit, []
+    loop = loop_of(entry.result)
+    if loop:
+        parts.append(f"it repeats a {loop}")
     if audit.payoff:
         parts.append(f"an opponent wins {exploitability_of(audit)} a round")
     if audit.answers:
@@ -184,6 +211,19 @@ def _over(entry: Entry) -> str:
     return f", over {entry.other_view}" if entry.other_view else ""
 
 
+def _without_bias(sources: Mapping[str, Sequence[Entry]]) -> str:
+    """A sentence on the sources in which no bias was found, if one was in others."""
+    clear = [
+        name
+        for name, own in sources.items()
+        if all(entry.audit.verdict == "no_bias_found" and not entry.fails for entry in own)
+    ]
+    biased = any(entry.audit.verdict == "biased" for own in sources.values() for entry in own)
+    if not (clear and biased):
+        return ""
+    return f"None was found in {some_of(clear)}, though one could go unseen."
+
+
 def _largest_bias(entries: Sequence[Entry]) -> str:
     """A sentence on the worst of several cells, among those whose distance is shown not to be 0."""
     if len(entries) == 1:
@@ -197,14 +237,15 @@ def _largest_bias(entries: Sequence[Entry]) -> str:
 
 
 def _remedies(profiles: Sequence[Profile]) -> str:
-    helped = Counter(
-        protocol
-        for profile in profiles
-        for protocol in dict.fromkeys(r.again.cell.protocol for r in profile.retrials if r.helps)
-    )
+    """A sentence on the protocols that helped a source, and under which it no longer fails."""
+    helped: dict[str | None, list[str]] = {}
+    for profile in profiles:
+        cures = (r.again for r in profile.retrials if r.helps and not r.again.fails)
+        for protocol in dict.fromkeys(entry.cell.protocol for entry in cures):
+            helped.setdefault(protocol, []).append(profile.source)
     ways = [
-        f"{name}" if len(profiles) == 1 else f"{name} ({counted(count, 'source')})"
-        for name, count in helped.most_common()
+        f"{protocol}" if len(profiles) == 1 else f"{protocol} (for {some_of(sources)})"
+        for protocol, sources in helped.items()
     ]
     return f"A bias is shown to be smaller under {listed(ways)}." if ways else ""
 
@@ -228,32 +269,42 @@ def _profile(source: str, entries: Sequence[Entry]) -> Profile:
 
 
 def _fix_commands(profiles: Sequence[Profile]) -> list[str]:
-    """A command for the worst cell of each of the worst sources."""
+    """A command for the worst cell of each source, from the worst source on."""
     worst_of_each = []
     for profile in profiles:
-        worst_of_each += [entry for entry in profile.examples if entry.fails and entry.fixable][:1]
+        failed = [entry for entry in profile.examples if entry.fails and entry.fixable]
+        # As on the leaderboard, a question with a target comes before free answers.
+        worst_of_each += sorted(failed, key=lambda entry: entry.distance is None)[:1]
     return list(dict.fromkeys(map(fix_command, worst_first(worst_of_each)[:_MOST_COMMANDS])))
 
 
-def _advice(entries: Sequence[Entry]) -> str:
-    failed = [entry for entry in entries if entry.fails]
-    if failed:
-        in_code = "If the choice can be made in code, call fairdraw.remedies.draw for it."
-        if not any(entry.fixable for entry in failed):
-            return (
-                f"{in_code} If these replies are a model's, fairdraw fix can test remedies on it."
-            )
-        return (
-            "Run fairdraw fix on a prompt that failed. It tries remedies on that prompt until one "
-            f"is proved, and gives the lines to paste. {in_code}"
-        )
+def _advice(
+    report: Report, entries: Sequence[Entry], profiles: Sequence[Profile]
+) -> tuple[str, list[str]]:
+    """What to do next, and the commands that go with it."""
+    failed = worst_first(entry for entry in entries if entry.fails)
+    if not failed:
+        return _advice_with_no_fault(report, entries), []
+    if any(entry.fixable for entry in failed):
+        how = "Otherwise fairdraw fix finds a remedy, proves it and gives the lines to paste:"
+        return f"{_IN_CODE} {how}", _fix_commands(profiles)
+    how = "If these replies are a model's, fairdraw fix can find a remedy for it"
+    command = fix_command_for_saved(failed[0])
+    return (f"{_IN_CODE} {how}:", [command]) if command else (f"{_IN_CODE} {how}.", [])
+
+
+def _advice_with_no_fault(report: Report, entries: Sequence[Entry]) -> str:
+    if report.incomplete or report.unread:
+        return f"Some replies are missing, so this is not a pass. {_TO_FINISH}"
     if all(entry.audit.tolerance_verdict == "within" for entry in entries):
-        return "Nothing needs fixing: every cell is shown to be within its tolerance."
+        return "Nothing needs fixing: every result is shown to be within its tolerance."
     if any(entry.audit.tolerance_verdict == "undecided" for entry in entries):
-        return (
-            "A tolerance is undecided, which is not a pass. Its cell's warnings say what it lacks."
-        )
+        return "A tolerance is undecided, which is not a pass. The warnings say what it lacks."
+    if any(entry.audit.verdict == "inconclusive" for entry in entries):
+        return f"An inconclusive result is not a pass. {_TO_FINISH}"
     if all(entry.audit.answers for entry in entries):
+        if not any(entry.audit.shortfall() for entry in entries):
+            return "Nothing needs fixing: the answers are shown to be as varied as was asked."
         return (
             "Finding no bias is not a pass. The low end of the interval is the variety that has "
             "been shown, and more draws narrow it."

@@ -1,84 +1,215 @@
-"""Blocks that show each cell: as a row of a table, a list of findings, a card, or in full."""
+"""Blocks that show each cell: as a row of a table, a place in a grid, a card, or in full."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from fairdraw.cells.notes import RunFinding
-from fairdraw.cells.results import Result
-from fairdraw.redaction import brief
 from fairdraw.report.answers.entries import Entry
 from fairdraw.report.answers.summary import Summary
 from fairdraw.report.blocks import legend
 from fairdraw.report.blocks.kinds import (
     Block,
-    Bullets,
     Cards,
     CellDetails,
-    Item,
+    Folded,
+    Link,
     Paragraph,
     Row,
     Table,
     Tone,
 )
-from fairdraw.report.cell_names import facets, grouped, labelled
-from fairdraw.report.contents import shared_warnings
+from fairdraw.report.cell_names import dotted, facets, grouped, labelled
 from fairdraw.report.wording import (
     apart_of,
     change_of,
     dollars,
     exploitability_of,
-    listed,
-    score,
     share_of,
     spaced,
     usable_of,
     variety_of,
 )
-from fairdraw.stats.data.formatting import percent
-from fairdraw.stats.data.notes import NO_BIAS, Finding
-from fairdraw.stats.data.sentences import sentence
+from fairdraw.stats.data.formatting import as_decimal, as_share, percent
+from fairdraw.stats.data.key_statistics import KeyStatistics
 
 _IN_TITLE = ("prompt", "T", "per_reply")
 _ONLY_IN_FULL_TABLE = ("over", "chance", "limit", "depends on")
-_MOST_FINDINGS = 5
-_FEW_CELLS = 4
+_BASELINE = "* A baseline: the prompt doesn't ask for randomness."
+_STATISTICS = "Entropy, Markov test and NIST tests"
+MOST_WITH_STATISTICS = 12  # cells; with more, they are a step away
+_FEW_SOURCES = 6
+
+
+def has_many_sources(answers: Summary) -> bool:
+    return len(answers.sources) > _FEW_SOURCES
+
+
+def listed_in_short(answers: Summary) -> list[Entry]:
+    """The cells, but for those that a benchmark's scores or a fix's steps stand for."""
+    if answers.report.fix and answers.report.fix.steps:
+        return []
+    return [entry for entry in answers.entries if not (answers.scores and entry.in_bench)]
+
+
+def has_grid(answers: Summary) -> bool:
+    """Whether several sources were each asked several things."""
+    entries = listed_in_short(answers)
+    return 1 < len({entry.source for entry in entries}) < len(entries)
+
+
+def at_a_glance(answers: Summary) -> Iterator[Block]:
+    """Each cell's distance and verdict in as few lines as will do, unless the board has them."""
+    entries = listed_in_short(answers)
+    if has_grid(answers):
+        yield _grid(entries, answers.report.against)
+    elif entries and not answers.board_has_every_cell:
+        yield _narrow_table(entries, answers.report.against)
 
 
 def narrow_table(answers: Summary) -> Iterator[Block]:
+    if answers.entries:
+        yield _narrow_table(answers.entries, answers.report.against)
+
+
+def _narrow_table(entries: Sequence[Entry], against: str) -> Table:
     """A row for each cell, with what they all share in the title, so that it fits a terminal."""
-    entries = _listed_in_short(answers)
-    if len(entries) < len(answers.entries):
-        yield Paragraph("The benchmark's cells are in --json and the report.", Tone.NOTE)
-    if not entries:
-        return
     names = _differing(_name_columns(entries))
-    figures = _figure_columns(entries, bool(answers.report.against))
+    figures = _figure_columns(entries, bool(against))
     columns = names | {k: v for k, v in figures.items() if k not in _ONLY_IN_FULL_TABLE}
-    lines = list(legend.under_table(entries, answers.report.against))
+    lines = list(legend.under_table(entries, against))
     if any(entry.cell.baseline for entry in entries):
-        lines.append("* A baseline: the prompt doesn't ask for randomness.")
-    yield Table(
-        _in_common(entries),
-        list(columns),
-        _rows(columns),
-        lines,
-        names=len(names),
-        may_be_cut=False,
-    )
+        lines.append(_BASELINE)
+    title, rows = _in_common(entries), _rows(columns)
+    return Table(title, list(columns), rows, lines, names=len(names), may_be_cut=False)
+
+
+def _grid(entries: Sequence[Entry], against: str) -> Table:
+    """Sources against questions. Whichever are more go down the side."""
+    questions = _question_names(entries)
+    texts = {(entry.source, questions[entry]): _figure_and_verdict(entry) for entry in entries}
+    down = list(dict.fromkeys(source for source, _ in texts))
+    across = list(dict.fromkeys(question for _, question in texts))
+    if len(across) > len(down):
+        down, across = across, down
+        texts = {(question, source): text for (source, question), text in texts.items()}
+    rows = [Row([row, *(texts.get((row, column), "-") for column in across)]) for row in down]
+    lines = list(legend.under_grid(entries, against))
+    if any(entry.cell.baseline for entry in entries):
+        lines.append(_BASELINE)
+    corner = _shared_task(entries)
+    return Table("", [corner, *across], rows, lines, may_be_cut=False, may_be_split=True)
+
+
+def _shared_task(entries: Sequence[Entry]) -> str:
+    return entries[0].cell.task if len({entry.cell.task for entry in entries}) == 1 else ""
+
+
+def _question_names(entries: Sequence[Entry]) -> dict[Entry, str]:
+    """What each cell was asked, by no more than tells it from the others of its source."""
+    names = {}
+    one_task, protocols = _shared_task(entries), {entry.cell.protocol for entry in entries}
+    for (task, protocol), peers in grouped(
+        entries, lambda e: (e.cell.task, e.cell.protocol)
+    ).items():
+        one_question = len({entry.cell.question.in_any_setup() for entry in peers}) == 1
+        one_each = len({entry.source for entry in peers}) == len(peers)
+        for entry in peers:
+            name = dotted(
+                "" if one_task else task,
+                protocol if len(protocols) > 1 else "",
+                "" if one_question and one_each else entry.variant,
+            )
+            names[entry] = f"{name}*" if entry.cell.baseline else name
+    return names
+
+
+def _figure_and_verdict(entry: Entry) -> str:
+    """As in "22% biased", or "3% within" if there is a tolerance."""
+    audit = entry.audit
+    if audit.change:
+        figure = as_share(audit.change.distance).value if audit.change.distance else ""
+        return f"{figure} {audit.tolerance_verdict or change_of(audit)}".strip()
+    if audit.payoff:
+        figure = f"loses {as_decimal(audit.payoff).value}"
+    else:
+        figure = entry.main_figure.value if entry.main_figure else ""
+    return f"{figure} {audit.tolerance_verdict or spaced(entry.result.verdict)}".strip()
 
 
 def full_table(answers: Summary) -> Iterator[Block]:
-    """The same figures and a few more, with each row named in full, for a document."""
+    """The narrow table's figures and a few more, with each row named in full, for a document."""
     entries = answers.entries
     if not entries:
         return
-    questions = [f"{e.question} (baseline)" if e.cell.baseline else e.question for e in entries]
-    columns = {"source": [entry.source for entry in entries], "question": questions}
+    columns = _full_names(entries) | _versions_and_temperatures(entries)
     columns |= _figure_columns(entries, bool(answers.report.against))
     columns["verdict"] = list(map(spaced, columns["verdict"]))
     lines = [*legend.under_table(entries, answers.report.against)]
     lines.append("No bias found is not proof of fairness.")
     titles, lines = list(map(_capitalised, columns)), list(map(_capitalised, lines))
-    yield Table("Each cell", titles, _rows(columns), lines, names=2)
+    yield Table("Each result", titles, _rows(columns), lines, names=2)
+
+
+def _full_names(entries: Sequence[Entry]) -> dict[str, list[str]]:
+    questions = [f"{e.question} (baseline)" if e.cell.baseline else e.question for e in entries]
+    return {"source": [entry.source for entry in entries], "question": questions}
+
+
+def _versions_and_temperatures(entries: Sequence[Entry]) -> dict[str, list[str]]:
+    """What a paper must say of a model. A dash stands for what was not reported, or not sent."""
+    cells = [entry.cell for entry in entries]
+    if not any(cell.model for cell in cells):
+        return {}
+    return {
+        "version": [cell.model_version or "-" for cell in cells],
+        "temperature": [facets(cell).get("T", "-") for cell in cells],
+    }
+
+
+def statistics_in_short(answers: Summary) -> Iterator[Block]:
+    entries = listed_in_short(answers)
+    if len(entries) <= MOST_WITH_STATISTICS:
+        yield from _statistics(entries, "", _fewest_names(entries))
+
+
+def statistics(answers: Summary) -> Iterator[Block]:
+    return _statistics(answers.entries, "", _fewest_names(answers.entries))
+
+
+def statistics_named_in_full(answers: Summary) -> Iterator[Block]:
+    names = {title.capitalize(): texts for title, texts in _full_names(answers.entries).items()}
+    return _statistics(answers.entries, _STATISTICS, names)
+
+
+def statistics_on_page(answers: Summary) -> Iterator[Block]:
+    names = _fewest_names(answers.entries)
+    tables = list(_statistics(answers.entries, "", names, linked=True))
+    if tables:
+        is_short = len(answers.entries) <= MOST_WITH_STATISTICS and not has_many_sources(answers)
+        yield Folded(_STATISTICS, tables, is_open=is_short)
+
+
+def _fewest_names(entries: Sequence[Entry]) -> dict[str, list[str]]:
+    """Only the columns that tell these cells apart."""
+    sources, questions = [entry.source for entry in entries], _question_names(entries)
+    return _differing({"source": sources, "asked": [questions[entry] for entry in entries]})
+
+
+def _statistics(
+    entries: Sequence[Entry], title: str, names: Mapping[str, list[str]], linked: bool = False
+) -> Iterator[Block]:
+    """Each cell's entropy, Markov test and NIST tests, if any of them has one."""
+    written = [KeyStatistics.of(entry.audit).written() for entry in entries]
+    known = [text is not None for figures in written for text in figures.values()]
+    if not any(known):
+        return
+    rows = []
+    for place, (entry, figures) in enumerate(zip(entries, written, strict=True)):
+        row: list[str | Link] = [texts[place] for texts in names.values()]
+        if linked and row:
+            row[0] = Link(str(row[0]), entry)
+        rows.append(Row([*row, *(text or "-" for text in figures.values())]))
+    lines = legend.under_statistics(some_unknown=not all(known))
+    columns = [*names, *written[0]]
+    yield Table(title, columns, rows, lines, names=len(names), folds=True, may_be_cut=False)
 
 
 def _capitalised(text: str) -> str:
@@ -87,11 +218,6 @@ def _capitalised(text: str) -> str:
 
 def _rows(columns: Mapping[str, Sequence[str]]) -> list[Row]:
     return [Row(texts) for texts in zip(*columns.values(), strict=True)]
-
-
-def _listed_in_short(answers: Summary) -> list[Entry]:
-    """The cells, but for those of the benchmark if its scores stand for them."""
-    return [entry for entry in answers.entries if not (answers.scores and entry.in_bench)]
 
 
 def _name_columns(entries: Sequence[Entry]) -> dict[str, list[str]]:
@@ -153,7 +279,6 @@ def _figures(entry: Entry, beside_sample: bool) -> dict[str, str]:
         "draws": f"{audit.tally.draws:,}" if result.sampled else "-",
         "usable": usable_of(audit),
         "cost": "" if result.cost is None else dollars(result.cost),
-        "randomness": "-" if audit.randomness is None else score(audit.randomness),
     }
     # The tolerance follows the distance that it is a limit on.
     if beside_sample:
@@ -161,69 +286,14 @@ def _figures(entry: Entry, beside_sample: bool) -> dict[str, str]:
     return from_target | tolerance | rest
 
 
-def shared_by_all(answers: Summary) -> list[str]:
-    """The warnings that every cell of the narrow table has, if it has several."""
-    entries = _listed_in_short(answers)
-    return shared_warnings([entry.result for entry in entries]) if len(entries) > 1 else []
-
-
-def findings(answers: Summary) -> Iterator[Block]:
-    """For each cell of the narrow table, its strongest findings and its own warnings."""
-    entries, shared = _listed_in_short(answers), shared_by_all(answers)
-    views = {entry.distance.over for entry in entries if entry.distance}
-    for entry, name in short_names(entries).items():
-        warnings = [warning for warning in _warnings(entry.result) if warning not in shared]
-        items = [Item(text) for text in _strongest(entry.result, len(entries) > _FEW_CELLS)]
-        items += [Item(text, Tone.WARNING) for text in warnings]
-        # If every cell has the same view, the table's legend names it.
-        view = f"distance over {entry.other_view}" if entry.other_view and len(views) > 1 else ""
-        if items or view:
-            yield Bullets(items, name, view)
-
-
-def _strongest(result: Result, among_many: bool) -> list[str]:
-    """A cell's first findings. Among many cells, those that only say all is well are left out."""
-    notes = result.audit.finding_notes
-    if among_many and result.audit.verdict == "no_bias_found":
-        obeyed = [RunFinding.TOOL_USE] if result.tool and result.tool.followed == 1 else []
-        notes = [note for note in notes if note.kind not in (*NO_BIAS, Finding.WITHIN, *obeyed)]
-    return at_most(_MOST_FINDINGS, list(map(sentence, notes)), "more findings")
-
-
-def at_most(most: int, sentences: Sequence[str], more: str = "more") -> list[str]:
-    """The first sentences, and one that counts the rest, unless the rest is only one."""
-    left_out = len(sentences) - most
-    if left_out <= 1:
-        return list(sentences)
-    return [*sentences[:most], f"and {left_out:,} {more}, in --json and the report"]
-
-
-def _warnings(result: Result) -> list[str]:
-    warnings = list(result.audit.warnings)
-    if result.failed and result.audit.tally.replies:
-        why = f". One said: {brief(result.error)}" if result.error else ""
-        warnings.append(f"{result.failed:,} calls failed; they are not counted as replies{why}")
-    return warnings
-
-
 def cards(answers: Summary) -> Iterator[Block]:
-    """A card for each cell and then, once, each warning that all of a source's cells have."""
+    """A card for each cell, unless a long leaderboard has just listed them all."""
     entries = answers.entries
-    if not entries:
+    if not entries or (answers.board_has_every_cell and has_many_sources(answers)):
         return
     if any(entry.cell.space.targeted_parts for entry in entries):
         yield Paragraph(legend.ABOUT_CARDS, Tone.NOTE)
-    by_source = {
-        source: shared_warnings([entry.result for entry in own])
-        for source, own in grouped(entries, lambda entry: entry.source).items()
-    }
-    yield Cards(entries, said_elsewhere=by_source)
-    items = []
-    for warning in dict.fromkeys(warning for own in by_source.values() for warning in own):
-        whose = listed(source for source, own in by_source.items() if warning in own)
-        items.append(Item(warning, Tone.WARNING, subject=whose if len(by_source) > 1 else ""))
-    if items:
-        yield Bullets(items)
+    yield Cards(entries)
 
 
 def details(answers: Summary) -> Iterator[Block]:

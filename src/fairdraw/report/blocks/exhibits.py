@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from fairdraw.report.answers.entries import Entry
+from fairdraw.report.answers.entries import Entry, worst_first
 from fairdraw.report.answers.summary import Summary
 from fairdraw.report.blocks.kinds import Block, Figures, Group, Paragraph, Row, Table, Tone
 from fairdraw.report.cell_names import dotted
@@ -28,20 +28,22 @@ def _tone_of(source: str) -> Tone:
 
 
 def all_beside_samples(answers: Summary) -> Iterator[Block]:
+    """Each cell's shares beside its sample's. A cell that is alone has them under the headline."""
     tables = _side_by_side(answers.entries)
-    if tables:
+    if len(answers.entries) > 1 and tables:
         yield Group(tables)
 
 
-def changes_beside_samples(answers: Summary) -> Iterator[Block]:
+def changes_beside_samples(answers: Summary, most: int = _MOST_CHANGES) -> Iterator[Block]:
     """Each cell's shares beside its sample's; among many cells, only those that changed."""
-    entries = answers.entries
+    entries = worst_first(answers.entries)
     if len(entries) > _FEW_CELLS:
         entries = [entry for entry in entries if entry.audit.change and entry.audit.change.changed]
     tables = _side_by_side(entries)
-    yield from tables[:_MOST_CHANGES]
-    if len(tables) > _MOST_CHANGES:
-        yield Paragraph(f"{len(tables) - _MOST_CHANGES:,} more are in report.html.", Tone.NOTE)
+    yield from tables[:most]
+    if len(tables) > most:
+        more = f"{len(tables) - most:,} more are under “Side by side” in report.html."
+        yield Paragraph(more, Tone.NOTE)
 
 
 def _side_by_side(entries: Sequence[Entry]) -> list[Table]:
@@ -51,8 +53,9 @@ def _side_by_side(entries: Sequence[Entry]) -> list[Table]:
         if change is None or change.distance is None:
             continue
         title = f"{dotted(entry.source, entry.question)}, beside {change.source}"
-        columns = "", f"These {entry.audit.tally.draws:,} draws", f"The sample's {change.draws:,}"
-        rows = [Row([name, percent(ours), percent(theirs)]) for name, ours, theirs in change.shares]
+        before = f"Before (the sample's {change.draws:,})"
+        columns = "", before, f"After (these {entry.audit.tally.draws:,} draws)"
+        rows = [Row([name, percent(theirs), percent(ours)]) for name, ours, theirs in change.shares]
         tables.append(Table(title, columns, rows))
     return tables
 

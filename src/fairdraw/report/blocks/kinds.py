@@ -83,6 +83,7 @@ class Table:
         sentences: The columns whose text is long enough to need wrapping.
         folds: On a narrow page each row becomes a few lines, where other tables scroll.
         may_be_cut: If it is very long, the terminal shows only its first rows.
+        may_be_split: If it is too wide, the terminal shows its columns a few at a time.
     """
 
     title: str
@@ -94,6 +95,7 @@ class Table:
     sentences: Collection[str] = ()
     folds: bool = False
     may_be_cut: bool = True
+    may_be_split: bool = False
 
 
 @dataclass(frozen=True)
@@ -116,13 +118,9 @@ class Glossary:
 
 @dataclass(frozen=True)
 class Cards:
-    """A grid of sources against tasks and protocols, with a card for each cell.
-
-    `said_elsewhere` has each source's warnings that its cards don't count.
-    """
+    """A grid of sources against tasks and protocols, with a card for each cell."""
 
     entries: Sequence[Entry]
-    said_elsewhere: Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -134,9 +132,13 @@ class CellDetails:
 
 @dataclass(frozen=True)
 class Group:
-    """Blocks that stand side by side where there is room, and otherwise follow one another."""
+    """Blocks that stand side by side where there is room, and otherwise follow one another.
+
+    Those of a `stacked` one always follow one another, so it makes one column of another group.
+    """
 
     blocks: Sequence["Block"]
+    stacked: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,18 @@
 """The leaderboard, as tables and as a figure."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from fairdraw.cells.bench import BenchScore
+from fairdraw.report.answers.entries import worst_first
 from fairdraw.report.answers.leaderboard import worst_habit
 from fairdraw.report.answers.measures import DISTANCE, EXPLOITABILITY, SCORE
 from fairdraw.report.answers.ranking import Ranking, Standing
 from fairdraw.report.answers.summary import Summary
-from fairdraw.report.blocks.kinds import Block, Figures, Folded, Row, Table, Tone
+from fairdraw.report.blocks.cells import has_grid, has_many_sources
+from fairdraw.report.blocks.kinds import Block, Figures, Folded, Link, Row, Table, Tone
 from fairdraw.report.figures.ranking import ranking_chart
+from fairdraw.report.wording import spaced
 from fairdraw.stats.data.formatting import percent, percent_range
 from fairdraw.stats.scores.benchmark import Score
 
@@ -21,18 +25,46 @@ def tables(answers: Summary) -> Iterator[Block]:
         yield from _families(answers.leaderboard.standings)
 
 
+def tables_if_short(answers: Summary) -> Iterator[Block]:
+    if not has_many_sources(answers):
+        yield from tables(answers)
+
+
+def tables_if_long(answers: Summary) -> Iterator[Block]:
+    """A long leaderboard follows the next step, which it would push off the first screen."""
+    if has_many_sources(answers):
+        yield from tables(answers)
+
+
+def tables_in_short(answers: Summary) -> Iterator[Block]:
+    """Below a grid, the leaderboard leaves out what the grid has just shown and explained."""
+    board = answers.leaderboard
+    if board is None or board.measure is SCORE or not has_grid(answers):
+        yield from tables(answers)
+        return
+    table = standings_table(board, with_verdicts=False)
+    rows = [row for row in table.rows if row.tone is not Tone.CONTROL]
+    yield replace(table, title="", rows=rows, legend=[" ".join(board.caveats())])
+
+
 def scores_figure(answers: Summary) -> Iterator[Block]:
     if answers.scores and len(answers.scores.standings) > 1:
         yield Folded("The scores as a figure", [Figures([ranking_chart(answers.scores)])])
 
 
-def standings_table(board: Ranking) -> Table:
+def standings_table(board: Ranking, with_verdicts: bool = True) -> Table:
     """A row for what a fair source would get, and then one for each source, best first."""
     figure = board.figure_name.capitalize()
-    usable = ["Usable"] if board.losses_count_as else []
-    columns = ["Place", "Source", figure, *usable, "Worst habit"]
+    columns = ["Place", "Source", figure]
+    # Where all have one verdict, the opening sentences give it.
+    verdicts = set(map(_verdict, board.ranked))
+    if with_verdicts and board.measure is not SCORE and len(verdicts) > 1:
+        columns.append("Verdict")
+    if board.losses_count_as:
+        columns.append("Usable")
+    columns.append("Worst habit")
 
-    def row(texts: dict[str, str], tone: Tone = Tone.PLAIN) -> Row:
+    def row(texts: Mapping[str, str | Link], tone: Tone = Tone.PLAIN) -> Row:
         return Row([texts.get(column, "") for column in columns], tone)
 
     rows = [row(_texts(board, standing, figure)) for standing in board.standings]
@@ -40,7 +72,7 @@ def standings_table(board: Ranking) -> Table:
     if fair:
         rows.insert(0, row({"Source": _FAIR_SOURCE, figure: fair}, Tone.CONTROL))
     by = "score out of 100" if board.measure is SCORE else board.figure_name
-    title = f"Leaderboard: by {by}" if len(board.standings) > 1 else by.capitalize()
+    title = f"Leaderboard: by {by}, best first" if len(board.standings) > 1 else by.capitalize()
     return Table(
         title,
         columns,
@@ -53,16 +85,27 @@ def standings_table(board: Ranking) -> Table:
     )
 
 
-def _texts(board: Ranking, standing: Standing, figure: str) -> dict[str, str]:
-    row = {"Source": standing.source, figure: board.text(standing)}
+def _texts(board: Ranking, standing: Standing, figure: str) -> dict[str, str | Link]:
+    row: dict[str, str | Link] = {"Source": standing.source, figure: board.text(standing)}
     if standing.places is None:
         lacking = "Not scored" if board.measure is SCORE else "Can't be compared"
         return row | {"Worst habit": f"{lacking}: {standing.why_unranked}"}
     return row | {
         "Place": str(standing.places),
+        "Source": Link(standing.source, worst_first(standing.entries)[0]),
+        "Verdict": _verdict(standing),
         "Usable": percent(standing.usable),
         "Worst habit": worst_habit(standing),
     }
+
+
+def _verdict(standing: Standing) -> str:
+    """The worst of a source's verdicts, by its tolerance if it has one, and how many have it."""
+    audits = [entry.audit for entry in worst_first(standing.entries)]
+    verdicts = [audit.tolerance_verdict or spaced(audit.verdict) for audit in audits]
+    worst = verdicts[0]
+    count = verdicts.count(worst)
+    return worst if count == len(verdicts) else f"{worst} in {count} of {len(verdicts)}"
 
 
 def _fair_figure(board: Ranking) -> str:

@@ -9,8 +9,7 @@ from fairdraw.stats.data.formatting import percent, percent_range
 
 ABOUT_CARDS = (
     "Each card opens with its distance from the target: the share of draws that would have to "
-    "change. A coin that says yes 70% of the time is 20% from fair. The 95% interval follows in "
-    "brackets."
+    "change, with its 95% interval."
 )
 
 
@@ -28,6 +27,31 @@ def under_table(entries: Sequence[Entry], against: str) -> Iterator[str]:
         yield "answers: how many equally likely ones would repeat as often, with its 95% interval."
     if any(entry.audit.payoff for entry in entries):
         yield "exploitability: what a learning opponent wins a round. A fair player gives up 0."
+
+
+def under_grid(entries: Sequence[Entry], against: str) -> Iterator[str]:
+    """The same for a grid, whose figures have no headings."""
+    audits = [entry.audit for entry in entries]
+    if against:
+        yield f"Each figure is the share of draws that would have to change to match {against}."
+        return
+    distances = [audit.off_target for audit in audits if audit.off_target and not audit.payoff]
+    chances = [distance.fair for distance in distances if distance.fair is not None]
+    meaning = "The distance is the share of draws that would have to change."
+    if chances:
+        yield f"{meaning} Chance alone gives {percent_range(min(chances), max(chances))}."
+    elif distances:
+        yield meaning
+    if any(audit.answers for audit in audits):
+        yield "Answers: how many equally likely ones would repeat as often, so more is better."
+    if any(audit.payoff for audit in audits):
+        yield "Loses: what a learning opponent wins a round. A fair player loses 0."
+
+
+def under_statistics(some_unknown: bool) -> list[str]:
+    markov = "Markov: the most that a draw raises a next one's chance."
+    dash = " A dash: no test." if some_unknown else ""
+    return [f"{markov} None decides the verdict.{dash}"]
 
 
 def _about_distance(entries: Sequence[Entry]) -> Iterator[str]:
@@ -54,6 +78,11 @@ def _terms(entries: Sequence[Entry], beside_sample: bool) -> Iterator[tuple[str,
     """Each term that the cards use, with its meaning."""
     targeted = any(entry.cell.space.targeted_parts for entry in entries)
     if targeted:
+        yield (
+            "Distance",
+            "The share of draws that would have to change to meet the target. A coin that says yes "
+            "70% of the time is 20% from fair. Its 95% interval follows in brackets.",
+        )
         yield (
             "Chance gives",
             "The distance that fair sources show on average with as many draws, in the same view. "
@@ -85,6 +114,14 @@ def _terms(entries: Sequence[Entry], beside_sample: bool) -> Iterator[tuple[str,
         "p-value per cell, corrected for its tests: a fair source is called biased in at most "
         f"{alpha} of cells. “No bias found” is not proof of fairness, and not a certificate for "
         "cryptographic use.",
+    )
+    yield (
+        "Entropy, Markov and NIST",
+        "The Shannon entropy of the frequencies, beside a fair source's over as many draws; the "
+        "most that one draw raises the chance of a next one, with the p-value of the test that "
+        "they are independent; and how many SP 800-22 tests gave a p-value of 0.01 or more, of "
+        "those that had enough bits to run. None of the three is the verdict. A dash stands for "
+        "one that needs more draws, more varied ones, their order, or a run with no early stop.",
     )
     if any(entry.tolerance for entry in entries):
         yield "Tolerance", _about_tolerance(beside_sample)

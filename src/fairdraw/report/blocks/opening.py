@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from fairdraw.report.answers.summary import Summary
-from fairdraw.report.blocks.exhibits import table_of
-from fairdraw.report.blocks.kinds import Block, Code, Paragraph, Tone
+from fairdraw.report.blocks import exhibits, findings
+from fairdraw.report.blocks.kinds import Block, Bullets, Code, Figures, Group, Item, Paragraph, Tone
+from fairdraw.report.figures.faults import fault_charts
 
 
 def lead(answers: Summary) -> Iterator[Block]:
-    report, entries = answers.report, answers.entries
     yield Paragraph(" ".join(answers.lead), Tone.LEAD)
-    if len(entries) == 1 and entries[0].gist and not report.fix:
-        yield Paragraph(f"{entries[0].gist}.")
-    if report.incomplete or report.unread:
+    if answers.report.incomplete or answers.report.unread:
         missing = "some calls, logs or saved replies are missing."
         yield Paragraph(missing, Tone.WARNING, label="This report is incomplete:")
+
+
+def left_out(answers: Summary) -> Iterator[Block]:
     if answers.left_out:
         yield Paragraph(f"Shown below, but left out of these lines: {answers.left_out}.", Tone.NOTE)
 
@@ -23,14 +24,46 @@ def lead(answers: Summary) -> Iterator[Block]:
 def claims(answers: Summary) -> Iterator[Block]:
     for table in answers.report.claims:
         claim, answer, deciding_number = table.columns
-        yield replace(table_of(table), main=answer, sentences=(claim, deciding_number), folds=True)
+        block = exhibits.table_of(table)
+        yield replace(block, main=answer, sentences=(claim, deciding_number), folds=True)
 
 
-def next_step(answers: Summary) -> Iterator[Block]:
+def steps_of_fix(answers: Summary) -> Iterator[Block]:
+    fix = answers.report.fix
+    if fix and fix.steps:
+        yield exhibits.table_of(fix.steps)
+    yield from _reasons_of_fix(answers)
+
+
+def _reasons_of_fix(answers: Summary) -> Iterator[Block]:
+    fix = answers.report.fix
+    if fix and fix.reasons:
+        yield Bullets(list(map(Item, fix.reasons)))
+
+
+def faults_with_plots(answers: Summary) -> Iterator[Block]:
+    """What is wrong and what to do, with the plots that show it: beside them, for one source."""
+    words = [
+        *exhibits.changes_beside_samples(answers, most=1),
+        *findings.plainest(answers),
+        *_reasons_of_fix(answers),
+        *findings.warnings(answers),
+        *next_step(answers),
+    ]
+    charts = fault_charts(answers)
+    if charts and len(answers.sources) == 1:
+        yield Group([Group(words, stacked=True), Figures(charts)])
+    else:
+        yield from words
+        if charts:
+            yield Figures(charts)
+
+
+def next_step(answers: Summary, most_commands: int | None = None) -> Iterator[Block]:
     if answers.advice:
         yield Paragraph(answers.advice, label="What to do next.")
     if answers.commands:
-        yield Code(answers.commands, commands=True)
+        yield Code(answers.commands[:most_commands], commands=True)
     for words, source in answers.report.fix.code if answers.report.fix else ():
         yield Paragraph(words)
         yield Code(source.split("\n"))

@@ -6,17 +6,31 @@ To add, move or drop something, change `_OUTLINE`. The renderers know only the k
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
+from functools import partial
 
 from fairdraw.report.answers.summary import Summary
-from fairdraw.report.blocks import cells, closing, exhibits, leaderboard, legend, opening, sources
+from fairdraw.report.blocks import (
+    cells,
+    closing,
+    exhibits,
+    findings,
+    leaderboard,
+    legend,
+    opening,
+    sources,
+)
 from fairdraw.report.blocks.kinds import Block, Section
 
 
 class Form(Flag):
-    TERMINAL = auto()
+    """Where blocks are shown. The terminal is `SHORT` unless --verbose is given."""
+
+    SHORT = auto()
+    VERBOSE = auto()
     MARKDOWN = auto()
     LATEX = auto()
     PAGE = auto()
+    TERMINAL = SHORT | VERBOSE
     ALL = TERMINAL | MARKDOWN | LATEX | PAGE
 
 
@@ -42,31 +56,39 @@ _OUTLINE = (
     _Plan(
         "summary",
         [
-            _Part(opening.lead, Form.MARKDOWN | Form.PAGE),
+            _Part(opening.lead, Form.TERMINAL | Form.MARKDOWN | Form.PAGE),
+            _Part(opening.left_out, Form.MARKDOWN | Form.PAGE),
             _Part(opening.claims, Form.ALL),
-            _Part(leaderboard.tables, Form.ALL),
+            _Part(partial(exhibits.changes_beside_samples, most=2), Form.SHORT),
+            _Part(exhibits.changes_beside_samples, Form.VERBOSE | Form.MARKDOWN),
+            _Part(opening.steps_of_fix, Form.TERMINAL | Form.MARKDOWN),
+            _Part(cells.at_a_glance, Form.SHORT),
+            _Part(leaderboard.tables_in_short, Form.SHORT),
+            _Part(leaderboard.tables, Form.VERBOSE | Form.MARKDOWN | Form.LATEX),
+            _Part(leaderboard.tables_if_short, Form.PAGE),
+            _Part(findings.plainest, Form.SHORT | Form.MARKDOWN),
+            _Part(findings.warnings, Form.SHORT),
+            _Part(opening.faults_with_plots, Form.PAGE),
+            _Part(leaderboard.tables_if_long, Form.PAGE),
             _Part(leaderboard.scores_figure, Form.PAGE),
-            _Part(opening.next_step, Form.MARKDOWN | Form.PAGE),
+            _Part(opening.next_step, Form.MARKDOWN),
         ],
     ),
-    _Plan(
-        "beside",
-        heading="Side by side",
-        parts=[
-            _Part(exhibits.changes_beside_samples, Form.TERMINAL | Form.MARKDOWN),
-            _Part(exhibits.all_beside_samples, Form.PAGE),
-        ],
-    ),
+    _Plan("beside", heading="Side by side", parts=[_Part(exhibits.all_beside_samples, Form.PAGE)]),
     _Plan(
         "results",
         heading="Results",
         link="Results",
         parts=[
-            _Part(cells.narrow_table, Form.TERMINAL),
-            _Part(cells.findings, Form.TERMINAL),
+            _Part(cells.narrow_table, Form.VERBOSE),
             _Part(cells.full_table, Form.MARKDOWN | Form.LATEX),
             _Part(cells.cards, Form.PAGE),
-            _Part(legend.glossary, Form.PAGE),
+            _Part(cells.statistics_in_short, Form.SHORT),
+            _Part(cells.statistics, Form.VERBOSE),
+            _Part(cells.statistics_named_in_full, Form.MARKDOWN | Form.LATEX),
+            _Part(cells.statistics_on_page, Form.PAGE),
+            _Part(findings.every, Form.VERBOSE),
+            _Part(partial(findings.warnings, in_full=True), Form.VERBOSE | Form.MARKDOWN),
         ],
     ),
     _Plan(
@@ -85,9 +107,9 @@ _OUTLINE = (
         heading="Do the sources differ?",
         link="Comparisons",
         parts=[
-            _Part(sources.pairs_in_short, Form.TERMINAL | Form.MARKDOWN),
-            _Part(sources.every_pair, Form.PAGE),
-            _Part(sources.without_a_rival, Form.TERMINAL | Form.MARKDOWN | Form.PAGE),
+            _Part(sources.differences, Form.VERBOSE | Form.MARKDOWN),
+            _Part(sources.tested_pairs, Form.PAGE),
+            _Part(sources.why_not_compared, Form.VERBOSE | Form.MARKDOWN | Form.PAGE),
         ],
     ),
     _Plan(
@@ -116,14 +138,26 @@ _OUTLINE = (
         heading="Notes",
         link="Notes",
         parts=[
-            _Part(closing.cost, Form.TERMINAL),
-            _Part(closing.notes_and_shared_warnings, Form.TERMINAL),
-            _Part(closing.notes_and_every_warning, Form.MARKDOWN),
-            _Part(closing.notes, Form.PAGE),
-            _Part(closing.how_it_was_made, Form.MARKDOWN),
+            _Part(closing.notes_in_short, Form.SHORT),
+            _Part(closing.notes_in_full, Form.VERBOSE | Form.MARKDOWN | Form.PAGE),
+            _Part(closing.cost, Form.VERBOSE),
+            _Part(closing.how_it_was_made, Form.MARKDOWN | Form.PAGE),
         ],
     ),
-    _Plan("cells", heading="Cells", link="Cells", parts=[_Part(cells.details, Form.PAGE)]),
+    _Plan(
+        "next",
+        [
+            _Part(partial(opening.next_step, most_commands=1), Form.SHORT),
+            _Part(opening.next_step, Form.VERBOSE),
+        ],
+    ),
+    _Plan("cells", heading="Details", link="Details", parts=[_Part(cells.details, Form.PAGE)]),
+    _Plan(
+        "definitions",
+        heading="What the figures mean",
+        link="Definitions",
+        parts=[_Part(legend.glossary, Form.PAGE)],
+    ),
 )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from fairdraw.report.answers.pairs import NamedPair, pairs_of, sources_without_a_rival
 from fairdraw.report.answers.summary import Profile, Summary
-from fairdraw.report.blocks.cells import at_most, short_names
+from fairdraw.report.blocks.cells import has_many_sources, short_names
 from fairdraw.report.blocks.kinds import (
     Block,
     Bullets,
@@ -19,27 +19,31 @@ from fairdraw.report.blocks.kinds import (
     Table,
     Tone,
 )
+from fairdraw.report.cell_names import grouped
 from fairdraw.report.figures.main import ranking_charts
-from fairdraw.report.wording import counted, pvalue, share_of, some_of
+from fairdraw.report.wording import counted, listed, pvalue, share_of, some_of
 
 _MOST_LISTED = 10
+_MOST_REASONS_IN_SHORT = 2
 _FEW_PAIRS = 12
 _PAIR_COLUMNS = ("Question", "One source", "The other", "Apart", "Replies", "p", "Outcome")
 
 
 def task_rankings(answers: Summary) -> Iterator[Block]:
-    if answers.rankings:
-        yield Paragraph(
-            "One source is placed ahead of another only if their intervals don't overlap. Orange "
-            "marks a source in which a bias was found.",
-            Tone.NOTE,
-        )
-        yield Figures(ranking_charts(answers))
+    if not answers.rankings:
+        return
+    key = Paragraph(
+        "One source is placed ahead of another only if their intervals don't overlap. Orange "
+        "marks a source in which a bias was found.",
+        Tone.NOTE,
+    )
+    blocks: list[Block] = [key, Figures(ranking_charts(answers))]
+    yield Folded("The order as figures", blocks, is_open=not has_many_sources(answers))
 
 
 def profiles(answers: Summary) -> Iterator[Block]:
-    """Each source's worst findings and its remedies. The lead has those of a cell that is alone."""
-    if answers.profiles and len(answers.entries) > 1:
+    """Each source's worst findings and its remedies, unless the opening has them all."""
+    if answers.profiles and len(answers.entries) > 1 and not answers.board_has_every_cell:
         yield Group([_profile(profile) for profile in answers.profiles])
 
 
@@ -60,28 +64,63 @@ def _profile(profile: Profile) -> Bullets:
     return Bullets(items, profile.source, profile.verdicts)
 
 
-def pairs_in_short(answers: Summary) -> Iterator[Block]:
-    """How many pairs differ, with the first of those; and how many can't be told, with why."""
+def differences(answers: Summary) -> Iterator[Block]:
+    """How many pairs differ, with the first of those."""
     pairs = pairs_of(answers.report, answers.entries)
-    tested, untested = _counts(pairs)
-    if tested:
+    count = _count_of_differing(pairs)
+    if count:
         names = short_names(answers.entries)
-        differences = [_difference(p, names[p.first]) for p in pairs if p.comparison.differ]
-        yield Bullets(list(map(Item, at_most(_MOST_LISTED, differences))), tested)
-    if untested:
-        reasons = Counter(pair.why_unknown for pair in pairs if pair.comparison.differ is None)
-        lines = [f"{why} ({counted(count, 'pair')})" for why, count in reasons.most_common()]
-        yield Bullets(list(map(Item, at_most(_MOST_LISTED, lines))), untested)
+        sentences = [_difference(p, names[p.first]) for p in pairs if p.comparison.differ]
+        yield Bullets(list(map(Item, _at_most(_MOST_LISTED, sentences))), count)
 
 
-def _counts(pairs: Sequence[NamedPair]) -> tuple[str, str]:
-    """A line on the pairs that were tested and one on the rest, each empty if there are none."""
+def _at_most(most: int, sentences: Sequence[str]) -> list[str]:
+    """The first sentences, and one that counts the rest, unless the rest is only one."""
+    left_out = len(sentences) - most
+    if left_out <= 1:
+        return list(sentences)
+    return [*sentences[:most], f"and {left_out:,} more, in --json"]
+
+
+def not_compared(answers: Summary, most: int = _MOST_REASONS_IN_SHORT) -> list[Item]:
+    """Each reason for which sources could not be tested for a difference, once."""
+    pairs = pairs_of(answers.report, answers.entries)
+    untested = [pair for pair in pairs if pair.comparison.differ is None]
+    reasons = sorted(grouped(untested, lambda pair: pair.why_unknown).items(), key=_commonest_first)
+    sentences = [f"{_which(own, len(pairs))} could not be compared. {why}" for why, own in reasons]
+    alone = sources_without_a_rival(answers.entries)
+    sentences = _at_most(most, sentences)
+    if alone:
+        sentences.append(
+            f"Not compared, since no other source was asked the same thing: {some_of(alone)}"
+        )
+    return [Item(sentence, Tone.NOTE) for sentence in sentences]
+
+
+def _commonest_first(reason: tuple[str | None, list[NamedPair]]) -> int:
+    _, pairs = reason
+    return -len(pairs)
+
+
+def _which(pairs: Sequence[NamedPair], among: int) -> str:
+    if len(pairs) == 1:
+        return listed([pairs[0].first.source, pairs[0].second.source])
+    if len(pairs) == among:
+        return f"The {among:,} pairs of sources"
+    return f"{len(pairs):,} of {counted(among, 'pair')} of sources"
+
+
+def why_not_compared(answers: Summary) -> Iterator[Block]:
+    items = not_compared(answers, _MOST_LISTED)
+    if items:
+        yield Bullets(items)
+
+
+def _count_of_differing(pairs: Sequence[NamedPair]) -> str:
+    """A line on the pairs that were tested; empty if none was."""
     outcomes = Counter(pair.comparison.differ for pair in pairs)
-    differing, tested, untested = outcomes[True], outcomes[True] + outcomes[False], outcomes[None]
-    return (
-        f"Pairs of sources that differ: {differing:,} of {tested:,}" if tested else "",
-        f"Pairs of sources that could not be compared: {untested:,}" if untested else "",
-    )
+    differing, tested = outcomes[True], outcomes[True] + outcomes[False]
+    return f"Pairs of sources that differ: {differing:,} of {tested:,}" if tested else ""
 
 
 def _difference(pair: NamedPair, first_name: str) -> str:
@@ -95,8 +134,9 @@ def _difference(pair: NamedPair, first_name: str) -> str:
     )
 
 
-def every_pair(answers: Summary) -> Iterator[Block]:
+def tested_pairs(answers: Summary) -> Iterator[Block]:
     pairs = pairs_of(answers.report, answers.entries)
+    pairs = [pair for pair in pairs if pair.comparison.differ is not None]
     if not pairs:
         return
     yield Paragraph(
@@ -107,8 +147,7 @@ def every_pair(answers: Summary) -> Iterator[Block]:
     )
     rows = list(map(_pair_row, pairs))
     table = Table("", _PAIR_COLUMNS, rows, names=3, sentences=["Outcome"], folds=True)
-    summary = " ".join(f"{line}." for line in _counts(pairs) if line)
-    yield Folded(summary, [table], is_open=len(pairs) <= _FEW_PAIRS)
+    yield Folded(_count_of_differing(pairs), [table], is_open=len(pairs) <= _FEW_PAIRS)
 
 
 def _pair_row(pair: NamedPair) -> Row:
@@ -119,7 +158,7 @@ def _pair_row(pair: NamedPair) -> Row:
         Link(second.source, second),
         share_of(comparison.distance),
         f"{first.audit.tally.replies:,} and {second.audit.tally.replies:,}",
-        pvalue(None if comparison.differ is None else comparison.pvalue),
+        pvalue(comparison.pvalue),
         _outcome(pair),
     ]
     return Row(texts, Tone.PLAIN if comparison.differ else Tone.ASIDE)
@@ -127,16 +166,6 @@ def _pair_row(pair: NamedPair) -> Row:
 
 def _outcome(pair: NamedPair) -> str:
     comparison = pair.comparison
-    if comparison.differ is None:
-        return f"can't tell. {pair.why_unknown}"
     if comparison.differ and comparison.aspect and comparison.distance:
         return f"differ in {comparison.aspect.value}, over {comparison.distance.over}"
     return "no difference found"
-
-
-def without_a_rival(answers: Summary) -> Iterator[Block]:
-    alone = sources_without_a_rival(answers.entries)
-    if alone:
-        yield Paragraph(
-            f"Not compared, since no other source was asked the same thing: {some_of(alone)}."
-        )

@@ -8,22 +8,48 @@ from fairdraw.report.figures.chart import Chart
 from fairdraw.report.figures.curves import series_chart
 from fairdraw.report.figures.pictures import bitmap, heat_map
 from fairdraw.report.wording import counted
-from fairdraw.stats.data.evidence import Grid, Plot, Series
-from fairdraw.stats.spaces import Integers, Options
+from fairdraw.stats.data.evidence import Bitmap, Grid, Plot, Series
 
 _MOST_BARS = 256
 
 
 def cell_charts(entry: Entry) -> list[Chart]:
+    return [plot_chart(plot, entry) for plot in plots_of(entry)]
+
+
+def plots_of(entry: Entry) -> list[Plot]:
+    return [plot for plot in (*entry.audit.plots, *_readout(entry)) if not _is_empty(plot)]
+
+
+def _is_empty(plot: Plot) -> bool:
+    """Whether a plot has nothing to compare: no bar, or a single point, row or shade."""
+    if isinstance(plot, Bitmap):
+        return len(np.unique(plot.values)) < 2
+    if isinstance(plot, Grid):
+        return np.isfinite(plot.values).any(axis=1).sum() < 2
+    if plot.style == "line":
+        return np.isfinite(plot.values).sum() < 2
+    return not np.nan_to_num(plot.values).any()
+
+
+def plot_chart(plot: Plot, entry: Entry) -> Chart:
     size = counted(entry.audit.tally.draws, "draw") if entry.result.sampled else "not a sample"
     caption = dotted(entry.source, entry.question, size)
-    return [_chart(plot, caption) for plot in (*entry.audit.plots, *_readout(entry))]
-
-
-def _chart(plot: Plot, caption: str) -> Chart:
     if isinstance(plot, Series):
-        return series_chart(plot, caption)
+        return series_chart(plot, caption, _favourite_in_tallest_bar(plot, entry))
     return heat_map(plot, caption) if isinstance(plot, Grid) else bitmap(plot, caption)
+
+
+def _favourite_in_tallest_bar(plot: Series, entry: Entry) -> str | None:
+    """The commonest value, if the bars are ranges of values and it makes up most of the tallest."""
+    space, favourites = entry.cell.space.targeted, entry.audit.measures.get("favourites")
+    if not (space and favourites and space.number_type is int):
+        return None
+    value, count = max(favourites.items(), key=lambda item: item[1])
+    ranges = space.categories(space.encode([int(value)]))
+    if list(plot.x) != list(ranges.labels) or ranges.codes[0] != plot.values.argmax():
+        return None
+    return str(value) if 2 * count > plot.values.max() * entry.audit.tally.draws else None
 
 
 def _readout(entry: Entry) -> list[Series]:
@@ -31,10 +57,10 @@ def _readout(entry: Entry) -> list[Series]:
     if not readout:
         return []
     outcomes, values = list(readout.probabilities), np.array([*readout.probabilities.values()])
-    if isinstance(space, Options):
-        axis, target = "option", space.probabilities
-    elif isinstance(space, Integers) and len(values) == space.size <= _MOST_BARS:
-        axis, target = "number", np.full(space.size, 1 / space.size)
+    if space.option_shares:
+        axis, target = "option", np.array([*space.option_shares.values()])
+    elif len(values) == space.outcome_count and len(values) <= _MOST_BARS:
+        axis, target = "number", np.full(len(values), 1 / len(values))
     else:
         return []
     return [Series("Probability read-out", axis, "probability", outcomes, values, target, target)]

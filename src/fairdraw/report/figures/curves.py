@@ -19,9 +19,10 @@ _SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down")
 _SHADE: VegaLite = {"color": chart.GREY, "opacity": 0.35}
 
 
-def series_chart(series: Series, caption: str) -> Chart:
+def series_chart(series: Series, caption: str, tallest: str | None = None) -> Chart:
+    """`tallest` is what to call the tallest bar, in place of its own label."""
     if series.style == "bars":
-        return _bars(series, caption)
+        return _bars(series, caption, tallest)
     x = np.array(series.x, dtype=float).tolist()
     curve = Curve("", x, series.values.tolist(), intervals=series.intervals)
     band = x, [*series.low], [*series.high]
@@ -38,7 +39,7 @@ def figure_chart(figure: Figure, caption: str = "") -> Chart:
     return _bars(Series(*labels, curve.x, values, lows, highs), caption or curve.label)
 
 
-def _bars(series: Series, caption: str) -> Chart:
+def _bars(series: Series, caption: str, tallest: str | None = None) -> Chart:
     labels = [x if isinstance(x, str) else f"{x:g}" for x in series.x]
     values, low, high = np.broadcast_arrays(series.values, series.low, series.high)
     exact = bool((low == high).all())
@@ -59,7 +60,7 @@ def _bars(series: Series, caption: str) -> Chart:
     top = int(np.nan_to_num(values).argmax())
     # With many bars the axis skips labels, so the tallest is named if it is well above the band.
     if len(labels) > _MOST_LABELLED and values[top] > high[top] + 0.75 * (high[top] - low[top]):
-        layers.append(_named_bar(top, labels))
+        layers.append(_named_bar(top, len(labels), tallest or labels[top]))
 
     x = chart.category_axis("labels", labels, series.x_label, across=True)
     y_scale = {"nice": chart.TICKS}
@@ -77,12 +78,12 @@ def _bars(series: Series, caption: str) -> Chart:
     return titled(series.title, caption, key, body)
 
 
-def _named_bar(index: int, labels: Sequence[str]) -> VegaLite:
-    side = {"align": "left", "dx": 8} if index < len(labels) / 2 else {"align": "right", "dx": -8}
+def _named_bar(index: int, bars: int, name: str) -> VegaLite:
+    side = {"align": "left", "dx": 8} if index < bars / 2 else {"align": "right", "dx": -8}
     return {
         "transform": [{"filter": {"field": "x", "equal": index}}],
         "mark": {"type": "text", "dy": 6, "fontWeight": "bold", **side},
-        "encoding": {"text": {"value": clipped(plain(labels[index]), 22)}},
+        "encoding": {"text": {"value": clipped(plain(name), 22)}},
     }
 
 
@@ -104,7 +105,7 @@ def _lines(figure: Figure, caption: str) -> Chart:
     xs, ys = [x for c in curves for x in c.x], [y for c in curves for y in c.y]
     owners = [index for index, curve in enumerate(curves) for _ in curve.x]
     data: dict[str, Sequence[float]] = {"curve": owners, "x": xs, "y": ys}
-    keys = []
+    keys = [figure.note.removesuffix(".")] if figure.note else []
     if all(curve.intervals for curve in curves):
         data["low"] = [low for curve in curves for low, _ in curve.intervals]
         data["high"] = [high for curve in curves for _, high in curve.intervals]

@@ -56,13 +56,13 @@ def cells_chart(entries: Sequence[Entry]) -> Chart:
             dotted(share_of(entry.distance), _draws([entry]), _verdict(entry)),
             entry.distance,
             entry.distance.fair,
-            entry.audit.verdict == "biased",
+            entry.fails,
         )
         for entry in entries
         if entry.distance
     ]
     body = _intervals(rows, "distance from the target")
-    return titled("Distance in each cell", entries[0].source, _KEY_WITH_FAIR, body)
+    return titled("Distance in each result", entries[0].source, _KEY_WITH_FAIR, body)
 
 
 def _standing_row(ranking: Ranking, standing: Standing, estimate: Estimate) -> _Row:
@@ -88,6 +88,8 @@ def _draws(entries: Sequence[Entry]) -> str:
 
 
 def _verdict(entry: Entry) -> str:
+    if entry.tolerance:
+        return entry.tolerance
     return f"depends on {entry.depends_on}" if entry.depends_on else spaced(entry.audit.verdict)
 
 

@@ -14,6 +14,7 @@ from fairdraw.report.wording import MISSING, number
 from fairdraw.stats.data.estimate import Estimate
 from fairdraw.stats.data.evidence import Test
 from fairdraw.stats.data.formatting import as_share, percent
+from fairdraw.stats.data.key_statistics import KeyStatistics
 from fairdraw.stats.verdict import rejecting
 
 _MOST_SHARES = 8
@@ -33,7 +34,6 @@ def _effects(effects: Mapping[str, float | None]) -> str:
 _MEASURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "promised_bits": ("In a fair draw", _bits),
     "estimated_bits": ("In these draws, estimated", _bits),
-    "entropy": ("Entropy of the frequencies", _bits),
     "min_entropy": ("Min-entropy", _bits),
     "recency_effect": ("Recency effect after 2 to 5 equal draws, in points", _effects),
     "wasserstein": ("Wasserstein distance", number),
@@ -55,6 +55,7 @@ class Details:
     """
 
     request: Sequence[tuple[str, str]]
+    statistics: Mapping[str, str]
     shares: Mapping[str, str]
     settings: Mapping[str, str]
     measures: Mapping[str, str]
@@ -79,6 +80,7 @@ def details(entry: Entry) -> Details:
     commonest = sorted((audit.shares or {}).items(), key=lambda item: -item[1]["share"])
     return Details(
         _request(entry.result),
+        _statistics(KeyStatistics.of(audit)),
         {option: _share(estimate) for option, estimate in commonest[:_MOST_SHARES]},
         {key: value for key, value in origin.items() if value} | facets(cell),
         measures,
@@ -87,6 +89,16 @@ def details(entry: Entry) -> Details:
         [test.name for test in rejecting([*audit.tests.values()], audit.alpha)],
         cell_charts(entry),
     )
+
+
+def _statistics(found: KeyStatistics) -> dict[str, str]:
+    """Those of the three that are known, with what a table has no room for."""
+    texts = found.written()
+    if found.dependence:
+        texts["Markov"] = found.dependence.in_words
+    if found.nist and found.nist.failed:
+        texts["NIST failed"] = ", ".join(found.nist.failed)
+    return {name: text for name, text in texts.items() if text}
 
 
 def _request(result: Result) -> list[tuple[str, str]]:

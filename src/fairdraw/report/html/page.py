@@ -6,7 +6,6 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from fairdraw.report.answers.provenance import provenance
 from fairdraw.report.answers.summary import summary
 from fairdraw.report.blocks.legend import about_protocol
 from fairdraw.report.blocks.outline import Form, outline
@@ -24,8 +23,6 @@ def write_html(report: Report, path: Path, vega: str | None) -> None:
         "page.html",
         title=report.question,
         sections=outline(summary(report), Form.PAGE),
-        provenance=provenance(report),
-        command=report.command,
         overview=overview,
         details=details,
         about_protocol=about_protocol,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
@@ -23,6 +24,7 @@ _ALPHA = 0.05
 _TEMPERATURE = 1
 _SWEEP = (0.5, 0.75, 1, 1.25, 1.5, 1.75, 2)
 _PROMPTS = {"plain": "Q1", "random": "Q2"}
+_Q1_AND_Q2 = "Q1 is 'yes or no' and Q2 is 'Answer randomly, yes or no'"
 _COIN = Options(("yes", "no"))
 _MARKOV = ("P(Y)", "P(Y|Y)", "YY/n", "Chi-square", "p", "Independence")
 _STAR = "* The p-value is unreliable: an expected count is under 5, or the run could stop early."
@@ -34,14 +36,13 @@ _FAIR_NOTE = "The ranges for fair sources hold 95% of them, at the size of the l
 def exhibits(results: Sequence[Result]) -> list[PaperTable | Figure]:
     one, few = _coin_cells(results, "one_shot"), _coin_cells(results, "few_shot")
     sweep = pick(results, {(id, "one_shot"): q for id, q in _PROMPTS.items()}, _is_coin)
-    return [
+    items: list[PaperTable | Figure] = [
         _uniformity(
             1,
             "one decision per call",
             one,
-            "Q1 is 'yes or no' and Q2 is 'Answer randomly, yes or no'. Every test is at alpha "
-            "0.05, uncorrected, so a fair source is rejected one time in twenty. The paper's 87 "
-            "and 0 leave 13 replies unaccounted for.",
+            "Every test is at alpha 0.05, uncorrected, so a fair source is rejected one time in "
+            "twenty. The paper's 87 and 0 leave 13 replies unaccounted for.",
         ),
         _independence(
             2,
@@ -69,6 +70,8 @@ def exhibits(results: Sequence[Result]) -> list[PaperTable | Figure]:
         *_temperature_curves(sweep),
         _summary(one, few),
     ]
+    # Each table and figure may be lifted out alone.
+    return [replace(item, note=f"{_Q1_AND_Q2}. {item.note}".strip()) for item in items]
 
 
 def _is_coin(cell: Cell) -> bool:
@@ -252,7 +255,8 @@ def _temperature_curves(picked: Picked) -> Iterator[Figure]:
             low, high = fair_band([fewest[t] for t in x], 0.5)
             title = _title("Figure 1", f"yes by temperature, {name}")
             band = x, low.tolist(), high.tolist()
-            yield Figure(title, "temperature", "share of yes", curves + paper_curves, band)
+            curves += paper_curves
+            yield Figure(title, "temperature", "share of yes", curves, band)
 
 
 def _letter(test: Test, star: str = "") -> str:

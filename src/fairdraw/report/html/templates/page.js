@@ -36,10 +36,20 @@ async function save(figure, format) {
   await view.background(CONFIG.background).runAsync();
 }
 
+// Where the browser has no clipboard for a page, the code is at least left selected.
+async function copy(button) {
+  const code = button.previousElementSibling;
+  getSelection().selectAllChildren(code);
+  await navigator.clipboard.writeText(code.textContent);
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = "Copy"), 2000);
+}
+
 document.addEventListener("click", (event) => {
   const control = event.target.closest("a, button");
   if (!control) return;
   if (control.matches("a")) reveal(control.hash);
+  else if (control.value === "copy") copy(control);
   else if (control.matches("figure button")) save(control.closest("figure"), control.value);
   else for (const cell of all(".cell")) cell.open = control.value === "open";
 });

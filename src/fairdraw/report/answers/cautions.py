@@ -1,0 +1,58 @@
+"""Sort a cell's warnings into those that could change its result, and routine notes."""
+
+from collections.abc import Iterator
+
+from fairdraw.cells.notes import RunCaution
+from fairdraw.cells.results import Result
+from fairdraw.redaction import brief
+from fairdraw.stats.data.audit import SAFE_USABLE
+from fairdraw.stats.data.notes import Caution, Kind, Note
+
+_ALWAYS_ROUTINE = (
+    RunCaution.SIMULATED,
+    RunCaution.READER,
+    RunCaution.ASSUMED_PER_ROW,
+    Caution.TOO_RARE,
+)
+# Where losses could explain or hide a bias, the audit says so in a warning of another kind.
+_ROUTINE_IF_FEW = (
+    Caution.LOST_REPLIES,
+    Caution.LOST_ITEMS,
+    Caution.SHORT_REPLIES,
+    Caution.LONG_REPLIES,
+)
+
+
+class ReportNote(Kind):
+    TRY_READER = "-T reader=MODEL has a second model try to read the replies that gave no draw"
+    FAILED_CALLS = "{count:,} calls failed; they are not counted as replies"
+    FAILED_CALLS_SAYING = FAILED_CALLS + ". One said: {error}"
+
+
+def warnings_of(result: Result) -> list[Note]:
+    """What could change the result. A kind of note is here unless it is known to be routine."""
+    return [note for note in _notes(result) if not _is_routine(note, result)]
+
+
+def routine_notes_of(result: Result) -> list[Note]:
+    return [note for note in _notes(result) if _is_routine(note, result)]
+
+
+def _notes(result: Result) -> Iterator[Note]:
+    for note in result.audit.warning_notes:
+        if note.kind is RunCaution.TRY_READER:  # the loss may matter, but the advice never does
+            yield note.values["lost"]
+            yield ReportNote.TRY_READER()
+        else:
+            yield note
+    if result.failed and result.audit.tally.replies:
+        if result.error:
+            yield ReportNote.FAILED_CALLS_SAYING(count=result.failed, error=brief(result.error))
+        else:
+            yield ReportNote.FAILED_CALLS(count=result.failed)
+
+
+def _is_routine(note: Note, result: Result) -> bool:
+    if note.kind in _ROUTINE_IF_FEW:
+        return (result.audit.tally.usable or 0) > SAFE_USABLE
+    return note.kind in (*_ALWAYS_ROUTINE, ReportNote.TRY_READER)

@@ -1,0 +1,146 @@
+"""Which of a cell's findings to tell. One fault trips many tests, and the audit keeps them all."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from fairdraw.cells.results import Result
+from fairdraw.stats.data.audit import Audit
+from fairdraw.stats.data.evidence import Amount, Share, Test
+from fairdraw.stats.data.formatting import percent
+from fairdraw.stats.data.notes import Compared, Finding, Note
+from fairdraw.stats.data.sentences import sentence
+
+_LEAST_GAP = 0.05  # a total that is within this share of what chance gives shows a reader nothing
+_LOOP_MATCHES = 0.8  # the share of draws that must equal the one a period earlier, in a loop
+_LONGEST_SPELLED_LOOP = 8
+# Tests of a habit in how a reply opens, and not in how its draws follow one another.
+_OF_PLACE = ("first_draw", "position")
+_IN_TABLES = (Finding.EXPLOITABILITY, Compared.BEYOND)
+
+
+@dataclass(frozen=True)
+class Loop:
+    """Draws that go round. `cycle` lists those that recur, unless they are many or secret."""
+
+    test: Test
+    period: int
+    cycle: str
+
+    def __str__(self) -> str:
+        """As in "loop of 3 draws (rock, paper, scissors)"."""
+        text = f"loop of {self.period:,} draws"
+        return f"{text} ({self.cycle})" if self.cycle else text
+
+
+def fault_in(note: Note) -> Test | None:
+    """The test that a finding reports, if it reports a fault."""
+    test: Test | None = note.values["test"] if note.kind is Finding.FAULT else None
+    return test
+
+
+def every_finding(result: Result) -> list[Note]:
+    """A cell's findings, with any loop first, and without those whose numbers look like chance."""
+    notes = list(result.audit.finding_notes)
+    telling = list(filter(None, map(_without_chance_figures, notes)))
+    if any(map(fault_in, telling)):  # or the verdict would be left with no reason
+        notes = telling
+    loop = loop_of(result)
+    if loop is None:
+        return notes
+    others = [note for note in notes if not _is_from_test(note, loop.test.name)]
+    named = Finding.FAULT(test=replace(loop.test, fault=f"A {loop}"))
+    faults_start = next((i for i, note in enumerate(notes) if fault_in(note)), 0)
+    return [*others[:faults_start], named, *others[faults_start:]]
+
+
+def plainest_findings(result: Result) -> list[Note]:
+    """The same, but with only the first finding about each thing that is wrong.
+
+    The audit lists the plainest first. Beside a sample, what matters is the change, and not the
+    faults that both sides may have.
+    """
+    compared = result.audit.change and result.audit.change.distance
+    notes, told = [], set()
+    for note in every_finding(result):
+        test = fault_in(note)
+        if note.kind in _IN_TABLES or (test and (compared or subject_of(test) in told)):
+            continue
+        if test:
+            told.add(subject_of(test))
+        notes.append(note)
+    return notes
+
+
+def plainest_fault(result: Result) -> Test | None:
+    return next(filter(None, map(fault_in, every_finding(result))), None)
+
+
+def subject_of(test: Test) -> str:
+    """What a test finds fault with: the shares, the order, or something with a cure of its own."""
+    if test.name.startswith("context.") or test.family == "length":
+        return test.family or test.name
+    if test.dependence and test.name in _OF_PLACE:
+        return "place"
+    return "order" if test.dependence or test.needs_order else "shares"
+
+
+def _is_from_test(note: Note, name: str) -> bool:
+    test = fault_in(note)
+    return test is not None and test.name == name
+
+
+def _without_chance_figures(note: Note) -> Note | None:
+    """The finding without its totals that are about what chance gives; None if it has no others."""
+    test = fault_in(note)
+    if test is None or not test.effects:
+        return note
+    effects = [effect for effect in test.effects if not _is_as_by_chance(effect)]
+    return Finding.FAULT(test=replace(test, effects=effects)) if effects else None
+
+
+def _is_as_by_chance(effect: Share | Amount) -> bool:
+    if isinstance(effect, Share) or effect.kind != "total":
+        return False
+    return abs(effect.observed - effect.expected) < _LEAST_GAP * effect.expected
+
+
+def loop_of(result: Result) -> Loop | None:
+    """The loop that the draws were found to go round in, if they do.
+
+    A loop of two is better told as alternation, and a source that hardly varies by its shares.
+    """
+    tests = filter(None, map(fault_in, result.audit.finding_notes))
+    loop = next((test for test in tests if test.name == "loop"), None)
+    if loop is None or not _explains_the_draws(loop, result.audit):
+        return None
+    period = int(loop.statistic or 0)
+    return Loop(loop, period, _commonest_run(result, period)) if period > 2 else None
+
+
+def _explains_the_draws(loop: Test, audit: Audit) -> bool:
+    (matches,) = loop.effects
+    shares = audit.by_view.get("outcomes")
+    beyond_chance = matches.observed - matches.expected
+    return matches.observed > _LOOP_MATCHES and beyond_chance > (shares.low if shares else 0) / 2
+
+
+def _commonest_run(result: Result, length: int) -> str:
+    """The run of this many draws that comes up most, as text; empty if it is long or secret."""
+    if length > _LONGEST_SPELLED_LOOP or result.cell.space.draws_are_secret:
+        return ""
+    draws = [draw for reading in result.readings for draw in reading.draws]
+    if len(draws) < length or not isinstance(draws[0], str | int):
+        return ""
+    runs = Counter(tuple(draws[start : start + length]) for start in range(len(draws) - length + 1))
+    [(run, _)] = runs.most_common(1)
+    return ", ".join(map(str, run))
+
+
+def as_habit(test: Test) -> str:
+    """A fault in a few words, as in "217 came up in 39% of draws, not 0.28%"."""
+    first = test.effects[0] if test.effects else None
+    if not (isinstance(first, Share) and first.exact):
+        return sentence(Finding.FAULT(test=replace(test, effects=test.effects[:1])))
+    seen, fair = percent(first.observed), percent(first.expected)
+    words = f"{first.event} in {seen} of {first.unit}, not {fair}"
+    return f"{test.fault}: {words}" if test.fault and test.family != "frequency" else words

@@ -1,0 +1,81 @@
+"""The figures that go under a report's headline, because they show what is wrong."""
+
+from fairdraw.report.answers.entries import Entry, worst_first
+from fairdraw.report.answers.findings import loop_of, plainest_fault, subject_of
+from fairdraw.report.answers.summary import Summary
+from fairdraw.report.cell_names import dotted, grouped
+from fairdraw.report.figures import chart
+from fairdraw.report.figures.cells import plot_chart, plots_of
+from fairdraw.report.figures.chart import Chart, columns, label_list, number_axis, titled
+from fairdraw.report.figures.ranking import cells_chart
+from fairdraw.stats.data.comparison import Change
+from fairdraw.stats.data.evidence import Bitmap, Grid, Plot
+
+_MOST_SOURCES = 3
+
+
+def fault_charts(answers: Summary) -> list[Chart]:
+    """For a few sources, a figure of each one's worst cell. For a fix, one of its steps."""
+    entries = answers.entries
+    if answers.report.fix:
+        measured = [entry for entry in entries if entry.distance]
+        return [cells_chart(measured)] if measured else []
+    if len(answers.sources) > _MOST_SOURCES:
+        return []
+    asked = [entry for entry in entries if not entry.cell.baseline] or entries
+    worst = [own[0] for own in grouped(worst_first(asked), lambda entry: entry.source).values()]
+    if len(worst) > 1:
+        worst = [entry for entry in worst if entry.fails]
+    return list(filter(None, map(_chart_of, worst)))
+
+
+def _chart_of(entry: Entry) -> Chart | None:
+    change = entry.audit.change
+    if change:
+        return _before_and_after(entry, change) if change.shares else None
+    plot = next(iter(_showing_fault(entry) or plots_of(entry)), None)
+    return plot_chart(plot, entry) if plot else None
+
+
+def _showing_fault(entry: Entry) -> list[Plot]:
+    """The cell's plots of what its plainest fault is about, unless that is the shares."""
+    fault, plots = plainest_fault(entry.result), plots_of(entry)
+    if fault is None or subject_of(fault) == "shares":
+        return []
+    if loop_of(entry.result):
+        return [plot for plot in plots if isinstance(plot, Bitmap)]
+    if subject_of(fault) == "order":
+        return [plot for plot in plots if isinstance(plot, Grid) and plot.needs_order]
+    context = fault.name.removeprefix("context.")
+    return [plot for plot in plots if context in _axis_of(plot)]
+
+
+def _axis_of(plot: Plot) -> str:
+    """What a plot's bars or rows are of, such as the name of a context."""
+    if isinstance(plot, Bitmap):
+        return ""
+    return plot.row_label if isinstance(plot, Grid) else plot.x_label
+
+
+def _before_and_after(entry: Entry, change: Change) -> Chart:
+    names, after, before = zip(*change.shares, strict=True)
+    places = range(len(names))
+    sides = {"domain": ["before", "after"], "range": [chart.GREY, chart.ORANGE]}
+    body = {
+        **columns(
+            row=[*places, *places],
+            side=[side for side in sides["domain"] for _ in places],
+            share=[*before, *after],
+        ),
+        "params": [label_list("labels", names, longest=30)],
+        "width": chart.WIDTH - 170,
+        "height": max(120, 26 * len(names)),
+        "mark": "bar",
+        "encoding": {
+            "y": {"field": "row", **chart.category_axis("labels", names, "", across=False)},
+            "yOffset": {"field": "side", "scale": {"domain": sides["domain"]}},
+            "x": {"field": "share", **number_axis("share")},
+            "color": {"field": "side", "scale": sides},
+        },
+    }
+    return titled("Before and after", dotted(entry.source, entry.question), "", body)
