@@ -99,7 +99,6 @@ def test_fix_says_how_often_the_model_obeyed_and_what_it_gave_instead(server, fa
 
     server.script = script
     run = fairdraw("fix coin_flip --model openai/gpt-4o --seed 1 -T tolerance=0.3 -T draws=80")
-    print(run.stdout)
     shown = " ".join(run.stdout.split())
     assert "Confirmed: assigned" in shown
     assert "The model did as told in" in shown
