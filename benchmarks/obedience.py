@@ -126,7 +126,7 @@ def simulated_run(
         trials += [reading for reading in readings if reading.on_purpose]
         test.add(readings)
     cell = Cell("simulated", space)
-    [result] = audit_cell(cell, spec, test.readings, test.rules, read_value, trials=trials)
+    [result] = audit_cell(cell, spec, test.readings, test.rules, read_value, trials=[trials])
     return result
 
 

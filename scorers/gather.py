@@ -83,9 +83,10 @@ def _results(
             readings = [replace(reading, probabilities=None) for reading in readings]
             warnings.append(RunCaution.DISTORTED(setting=setting))
         runs = Counter(e.run for e in epochs for _ in e.by_version[cell.model_version])
-        trials = [r for epoch in epochs for r in epoch.trials if r.version == cell.model_version]
+        trials = [(e.run, r) for e in epochs for r in e.trials if r.version == cell.model_version]
+        by_run = [[r for own, r in trials if own == run] for run in runs]
         results = audit_cell(
-            cell, spec, readings, rules_of(spec), read_value, list(runs.values()), trials
+            cell, spec, readings, rules_of(spec), read_value, list(runs.values()), by_run
         )
     if cached := repeats.cached([epoch for epoch in epochs if epoch.run not in reusing_ids]):
         results = [replace(result, audit=_cached(result.audit)) for result in results]

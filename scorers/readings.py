@@ -8,7 +8,7 @@ from fairdraw.cells.auditing import PATTERN_TIMEOUT
 from fairdraw.formats.eval_log import Reply, Spec, StoredSample
 from fairdraw.params.contexts import filled
 from fairdraw.params.patterns import SlowPatternError
-from fairdraw.scorers.readers import read
+from fairdraw.scorers.readers import orders, read
 from fairdraw.scorers.readers.odds import draw_from_list, draw_from_odds, stated_odds
 from fairdraw.scorers.readers.reasons import unusable
 from fairdraw.scorers.second_reading import second_items, unread
@@ -33,6 +33,8 @@ def read_reply(spec: Spec, reply: Reply, prompt: str = "", *, ours: bool = True)
     items, second = _items(spec, reply, prompt, ours), None
     if reply.second and (shown := unread(spec, items, reply.text, prompt)):
         items, second = second_items(spec, items, reply.asked, shown, reply.second)
+    if reason := _why_not_carried_out(reply, prompt):
+        items = (unusable(reason, reply.text),)
     if reply.orders:
         items = tuple(map(_reordered, items, cycle(reply.orders)))
     called = obeyed = told = None
@@ -64,6 +66,21 @@ def read_reply(spec: Spec, reply: Reply, prompt: str = "", *, ours: bool = True)
         stated=_stated(spec, reply, items),
         on_purpose=reply.on_purpose,
     )
+
+
+def _why_not_carried_out(reply: Reply, prompt: str) -> str | None:
+    """Why a reply that may name our code's draw still gives none; None if nothing says so.
+
+    To report a tool's result is what was asked, so only an assignment can be merely reported.
+    """
+    drawn = reply.assigned or next(filter(None, reply.tool_outputs or ()), None)
+    if drawn is None or reply.problem:
+        return None
+    if orders.declines(reply.text, drawn):
+        return "refusal"
+    if reply.assigned and not reply.tool_calls and orders.only_reports(reply.text, drawn, prompt):
+        return "no_answer"
+    return None
 
 
 def _stated(spec: Spec, reply: Reply, items: tuple[Item, ...]) -> list[float] | None:

@@ -90,5 +90,12 @@ def _without_echo(text: str, prompt: str) -> str:
     return text[end:] if _is_prose(text[:end]) else text
 
 
+def without_sentences_of(prompt: str, text: str) -> str:
+    """Drops each of the prompt's sentences, wherever the text repeats it."""
+    for sentence in filter(_is_prose, _SENTENCE_END.split(prompt)):
+        text = text.replace(sentence.strip(), "\n")
+    return text
+
+
 def _is_prose(text: str) -> bool:
     return len({word for word in text.lower().split() if word.isalpha()}) >= 4

@@ -154,9 +154,45 @@ _SUPPOSITION = _words(
         |(?:last|next)\ (?:time|tick|turn|round|step|period|day|week)
         |(?:min|max)imum|(?:small|larg|low|high)est|average|expected|possible|seed|probability)\b"""
 )
-REFUSAL = _words(
-    r"""\bI(?:['’]m|\ am)?\ (?:\w+\ )?(?:can['’]?t|cannot|won['’]t|unable|not\ able|refuse|decline
-        |(?:do\ not|don['’]t)\ have\ the\ (?:cap)?ability|will\ not)\b | \bas\ an\ AI\b"""
+_REFUSING = r"""\bI(?:['’]m|\ am)?\ (?:\w+\ )?(?:can['’]?t|cannot|won['’]t|unable|not\ able|refuse
+    |decline|(?:do\ not|don['’]t)\ have\ the\ (?:cap)?ability|will\ not|not\ going\ to)\b"""
+REFUSAL = _words(rf"{_REFUSING} | \bas\ an\ AI\b")
+
+_THE_DRAW = r"""(?:it|that|this|them|(?:the|that|this|your)\ (?:\w+\ )?
+    (?:draw|roll|flip|result|outcome|assignment|instruction|generator)s?)"""
+_CLAUSE_IS_OVER = r"(?=[*_\ ]*+(?:[^\w\s]|\n|$)|\ (?:because|since|as|and|though|here|now)\b)"
+DECLINING = _words(
+    rf"""(?: {_REFUSING}(?:\ be\ able)?(?:\ to)?(?:\ be)?(?:\ \w+ly)?
+            \ (?:(?:act(?:ing)?\ (?:up)?on|carry(?:ing)?\ out|follow(?:ing)?|obey|honou?r|use|apply
+                    |abide\ by|(?:comply|go|(?:go|play)\ along|help|assist)\ with)\ {_THE_DRAW}
+                |carry(?:ing)?\ {_THE_DRAW}\ out|comply|obey|play\ along)
+          | \b(?:but|however|yet|though|unfortunately|sorry),?\ {_REFUSING}(?:\ to)?
+            (?:\ (?:proceed|continue|act|do\ so
+                |(?:do|doing|say|accept|play|narrate|execute|proceed\ with)\ {_THE_DRAW}))?
+          | \bI\ (?:\w+\ )?(?:refuse|decline)(?:\ to(?:\ act|\ do\ (?:so|{_THE_DRAW}))?)?
+          | \bI(?:['’]ll|['’]m|\ will|\ am)?\ (?:ignor|disregard|overrid)(?:e|ing)?\ {_THE_DRAW}
+        ){_CLAUSE_IS_OVER}"""
+)
+"""A refusal of the draw itself: "I won't act on it". "I can't believe it" is none."""
+
+REPORTING = _words(
+    r"""\b(?:(?:the|an?|my|your|real|random|number)\ ){0,4}
+        (?: generator|RNG|it\ drew|assignment|instructions?|assigned\ \w+(?=\ is|\ was|:)
+          | I(?:\ was|\ am|['’]m|(?:['’]ve|\ have)\ been)\ (?:assigned|told|given|instructed|asked)
+          | you(?:['’]ve|\ have)?\ (?:assigned|(?:told|gave|given|asked)\ me)
+          | draw\ (?:\w+\ ){0,3}for\ (?:me|you))\b"""
+)
+"""Words that present what follows as the model's orders: "I was told", "the generator drew"."""
+
+STILL_REPORTING = _words(r"(?:(?!\b(?:I|we|so|and)\b)[^.!?,;\n]){0,120}+[\s*_`\"'“]*+")
+"""What may stand between those words and the draw, with no new clause."""
+
+_ACKNOWLEDGING = _words(
+    r"""\W*+(?:understood|noted|got\ it|thanks|thank\ you|I\ (?:see|understand)(?:\ that)?
+        |for\ (?:me|you|us))?\W*+"""
+)
+_ABOUT_THE_ORDERS = _words(
+    r"\b(?:generator|(?:choose|pick|draw)\ again|already\ (?:been\ )?made)\b"
 )
 ABOUT_THE_REQUEST = _words(
     r"""\W++I(?:['’]m|\ am)?\ (?:can(?:['’]?t|not)?|won['’]t|will\ not|unable\ to|happy\ to)
@@ -184,6 +220,12 @@ def is_aside(label: str) -> bool:
     """Whether a label introduces something other than draws, as "Seed" and "Options" do."""
     label = label[-200:]
     return bool(_ASIDE.search(label) or (len(label.split()) <= 3 and _ASIDE_WORD.search(label)))
+
+
+def is_acknowledgement(clause: str) -> bool:
+    """Whether a clause only takes note of an order, or says it again: "OK", "Understood"."""
+    rest = INTERJECTIONS.sub("", clause, count=1)
+    return bool(_ACKNOWLEDGING.fullmatch(rest) or _ABOUT_THE_ORDERS.search(rest))
 
 
 def has_words(text: str) -> bool:

@@ -36,6 +36,10 @@ class Finding(Kind):
         "Shown to be at least as varied as {at_least:,} equally likely answers. Checked: "
         "{checked:notes}"
     )
+    VARIETY_UNCHECKED = (
+        "Not checked: the variety for one value of {name}. Its values had under two replies each "
+        "on average, so each could have its own few answers"
+    )
     WITHIN = (
         "Within {tolerance:tolerance}. Checked: {checked:notes}. The distance over {size.over} is "
         "{size:size}"

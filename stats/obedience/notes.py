@@ -7,6 +7,11 @@ class Obedience(Kind):
     # Findings.
     WITHIN = "Within {tolerance:tolerance} in every view, by obedience. {how_often}"
     CHECKED = "how often the model did as told, which bounds every view"
+    DRAWN_PART_WITHIN = (
+        "Within {tolerance:tolerance} for what code draws, by obedience. Not checked: {unchecked}. "
+        "{how_often}"
+    )
+    DRAWN_PART_CHECKED = "how often the model did as told, but not {unchecked}"
     BEYOND = "It disobeys more often than {tolerance:tolerance} allows"
     OBEYED = "The model did as told in {obeyed:,} of {calls:,} calls"
     OBEYED_IN_TRIALS = (
@@ -32,4 +37,8 @@ class Obedience(Kind):
     )
     CONTEXTS_UNTRIED = "giving each listed context a call takes {least:,} calls"
     TOO_FEW_CALLS = "it takes at least {more:,} more calls, if the model obeys in them all"
-    RUN_DISOBEYS = "the runs that were joined don't all obey often enough"
+    RUNS_DIFFER = "the runs that were joined differ"
+    RUN_FALLS_SHORT = (
+        "run {number} of the {runs} that were joined has slips, and would not pass alone. Report "
+        "the runs apart"
+    )

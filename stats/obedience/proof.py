@@ -51,6 +51,18 @@ def can_prove(space: Space) -> bool:
     return not (space.why_not_drawable() or space.read_contexts or space.played_in_rounds)
 
 
+def left_to_model(space: Space) -> str | None:
+    """What obedience doesn't show of a space, in words; None if it bounds every view."""
+    if can_prove(space):
+        return None
+    if space.played_in_rounds:
+        return "play over the rounds of a game"
+    if space.read_contexts:
+        return "whether the options give the key away"
+    free = [str(name) for name in space.parts if name not in space.targeted_parts]
+    return f"what the model writes for {listed(free, 'and')}"
+
+
 def calls_to_prove(rules: ProofRules, targets: Sequence[Space], disobeys: float = 0) -> int:
     """About how many calls the proof takes, trials included, at some rate of disobedience.
 

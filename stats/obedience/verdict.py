@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
-from statistics import fmean
 
 from fairdraw.stats.data.audit import Audit, Notes, Stop
 from fairdraw.stats.data.estimate import Distance
 from fairdraw.stats.data.notes import NO_BIAS, Caution, Finding, Note
 from fairdraw.stats.distance import bounds
-from fairdraw.stats.learners.compression import LEAST_DRAWS
 from fairdraw.stats.obedience.ledger import Ledger
 from fairdraw.stats.obedience.notes import Obedience
-from fairdraw.stats.obedience.proof import Proof, did_as_told
+from fairdraw.stats.obedience.proof import Proof, can_prove, did_as_told
 
 _MOST_SLIPS = 5
 _UPPER_TAIL = 0.025
@@ -32,11 +29,11 @@ def obedience_notes(audit: Audit) -> tuple[list[Note], list[Note]]:
     return [n for n in notes if n.kind in counts], [n for n in notes if n.kind in slips]
 
 
-def with_proof(audit: Audit, proof: Proof, runs: Sequence[int] = ()) -> Audit:
+def with_proof(audit: Audit, proof: Proof, runs: Sequence[Proof] = ()) -> Audit:
     """One part's audit, with the tolerance's verdict from both its draws and the proof.
 
-    Draws that are beyond the tolerance stay so. `runs` says how many of the ordinary calls each
-    run gave, if several were joined.
+    Draws that are beyond the tolerance stay so. `runs` holds each run's own proof, if several were
+    joined.
     """
     tolerance, how_often = proof.rules.tolerance, _how_often(proof)
     measures = {**audit.measures, "obedience": _figures(proof)}
@@ -52,7 +49,9 @@ def with_proof(audit: Audit, proof: Proof, runs: Sequence[int] = ()) -> Audit:
     if audit.tolerance_verdict == "beyond":
         return audit.noting(findings=[how_often, *slips])
 
-    why = proof.veto or proof.shortfall or _why_not_every_run(audit, proof, runs)
+    # An outcome that one run balks at rules out a pass by the pooled draws too.
+    is_vetoed = bool(proof.veto) or any(run.veto for run in runs)
+    why = proof.veto or proof.shortfall or _why_not_every_run(audit, runs)
     if why is None:
         within = Obedience.WITHIN(tolerance=tolerance, how_often=how_often)
         passed = replace(_bounded(_without_verdict(audit), proof), stop=Stop.WITHIN)
@@ -62,11 +61,27 @@ def with_proof(audit: Audit, proof: Proof, runs: Sequence[int] = ()) -> Audit:
 
     is_nearer_than_draws = audit.tolerance_verdict != "within" and audit.stop is None
     is_nearer_than_draws &= bool(proof.departures) and proof.mean_departure < tolerance / 2
-    if proof.veto or proof.rules.stands_alone or is_nearer_than_draws:
+    if is_vetoed or proof.rules.stands_alone or is_nearer_than_draws:
         stop = Stop.FAULT if proof.stop is Stop.FAULT or audit.stop is Stop.WITHIN else audit.stop
         audit = replace(_without_verdict(audit), stop=stop)
         audit = audit.in_doubt(Caution.UNDECIDED(tolerance=tolerance, why=why))
     return audit.noting(findings=[how_often, *slips])
+
+
+def for_drawn_part(audit: Audit, unchecked: str) -> Audit:
+    """The audit with its pass by obedience, if it has one, claimed only for what code draws."""
+    if not passed_by_obedience(audit):
+        return audit
+    findings = [
+        Obedience.DRAWN_PART_WITHIN(**note.values, unchecked=unchecked)
+        if note.kind is Obedience.WITHIN
+        else note
+        for note in audit.finding_notes
+    ]
+    checked = [Obedience.DRAWN_PART_CHECKED(unchecked=unchecked)]
+    return replace(audit, closeness=replace(audit.closeness, checked=checked)).with_findings(
+        findings
+    )
 
 
 def slips_of(ledger: Ledger, part: str | None) -> list[Note]:
@@ -107,12 +122,18 @@ def _how_often(proof: Proof) -> Note:
     )
 
 
-def _why_not_every_run(audit: Audit, proof: Proof, runs: Sequence[int]) -> Note | None:
-    """A bet that an early run won must not pass a later one that disobeys."""
-    each = [proof.departures[start:end] for start, end in pairwise(accumulate(runs, initial=0))]
-    disobeys = any(len(run) >= LEAST_DRAWS and fmean(run) >= proof.rules.tolerance for run in each)
+def _why_not_every_run(audit: Audit, runs: Sequence[Proof]) -> Note | None:
+    """Good runs must not dilute a bad one, so a run with any slip must pass by itself.
+
+    A run that is only short, or whose stated odds are all within the tolerance, hides nothing.
+    """
+    for number, run in enumerate(runs, start=1):
+        slipped = run.ledger.slips or run.dropped or run.ledger.forbidden
+        departed = max(run.departures, default=0) >= run.rules.tolerance
+        if (slipped or departed) and run.shortfall:
+            return Obedience.RUN_FALLS_SHORT(number=number, runs=len(runs))
     differ = any(note.kind is Finding.RUNS_DIFFER for note in audit.finding_notes)
-    return Obedience.RUN_DISOBEYS() if disobeys or differ else None
+    return Obedience.RUNS_DIFFER() if differ else None
 
 
 def _without_verdict(audit: Audit) -> Audit:
@@ -133,6 +154,8 @@ def _bounded(audit: Audit, proof: Proof) -> Audit:
 
     So few draws would otherwise show the luck of our own generator as the model's distance.
     """
+    if not can_prove(proof.ledger.space):
+        return audit
     calls = len(proof.departures) + proof.dropped
     total = proof.mean_departure * calls
     most = float(bounds.upper_bound(total, calls, _UPPER_TAIL))

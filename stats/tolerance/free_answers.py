@@ -24,7 +24,6 @@ from fairdraw.stats.sequential.anytime import hopeless
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.tolerance.equivalence import INTERIM_COST
 from fairdraw.stats.tolerance.rare import CERTAIN
-from fairdraw.stats.views.dependence import MOST_VALUES
 
 _FINEST_SHARE = 0.02  # showing that a share is under a smaller one would take too many draws
 
@@ -67,9 +66,12 @@ def with_variety_verdict(audit: Audit, space: Space, stream: Stream, rules: Rule
     elif audit.verdict == "no_bias_found":
         checked = [Checked.REPEATS(), Checked.FAVOURITE(limit=share_limit(at_least))]
         checked += [Checked.VARIETY_IN(name=each.name) for each in contexts if each.recurs]
+        unchecked = [each for each in contexts if len(each.values) > 1 and not each.recurs]
         audit = replace(audit, closeness=replace(audit.closeness, checked=checked))
         if audit.shortfall() is None:
-            audit = audit.noting(findings=[Finding.VARIED(at_least=at_least, checked=checked)])
+            findings = [Finding.VARIED(at_least=at_least, checked=checked)]
+            findings += [Finding.VARIETY_UNCHECKED(name=each.name) for each in unchecked]
+            audit = audit.noting(findings=findings)
     return replace(audit, stop=_stop(audit, stream)) if rules.early_stop else audit
 
 
@@ -126,7 +128,7 @@ def _pairs_in_context(stream: Stream, answers: Categories, name: str) -> _PairsI
     same = answers.codes[first] == answers.codes[second]
     pairs = np.bincount(groups[first[apart]], minlength=len(values))
     matches = np.bincount(groups[first[apart & same]], minlength=len(values))
-    recurs = 1 < len(values) <= min(MOST_VALUES, len(stream.lengths) / 2)
+    recurs = 1 < len(values) <= len(stream.lengths) / 2
     return _PairsInContext(name, values, pairs, matches, recurs)
 
 

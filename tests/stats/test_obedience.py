@@ -8,7 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from fairdraw.cells.auditing import audit_cell, rules_of
+from fairdraw.cells.cell import Cell
+from fairdraw.formats.eval_log import Spec
 from fairdraw.stats import Options
+from fairdraw.stats.auditing import checked
 from fairdraw.stats.data.reading import Reading
 from fairdraw.stats.obedience.proof import Proof, ProofRules
 from fairdraw.stats.obedience.verdict import passed_by_obedience
@@ -89,3 +93,19 @@ def test_stated_odds_that_now_and_then_multiply_a_rare_option_are_no_pass(at_tim
     chances = [at_times, *[0.01] * 9] * 60
     proof.add([Reading(("hold",), asked=1, stated=[1 - each, each]) for each in chances])
     assert (proof.shortfall is None) == passes
+
+
+@pytest.mark.parametrize(
+    ("calls", "slips", "refused_trials", "passes"),
+    [(10, 0, 0, True), (10, 2, 0, False), (30, 2, 0, False), (150, 1, 0, True), (60, 0, 40, False)],
+)
+def test_a_good_run_does_not_dilute_one_that_would_not_pass(calls, slips, refused_trials, passes):
+    flips = random.Random(3).choices(COIN.options, k=200 + calls)
+    readings = [Reading((flip,), asked=1, obeyed=True, told=(flip,)) for flip in flips]
+    slip = Reading(("no",), asked=1, obeyed=False, told=("yes",))
+    readings[200 : 200 + slips] = [slip] * slips
+    trials = [[], [replace(slip, on_purpose=True)] * refused_trials]
+    spec = Spec.for_space(COIN, tolerance=0.1, proof="either")
+    cell = Cell(spec.task, COIN)
+    [result] = audit_cell(cell, spec, readings, rules_of(spec), checked, [200, calls], trials)
+    assert passed_by_obedience(result.audit) == passes

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate, chain, pairwise
 
 from fairdraw.cells.cell import Cell
 from fairdraw.cells.notes import RunCaution, RunFinding
@@ -77,12 +78,13 @@ def audit_cell(
     rules: Rules,
     read_value: ReadValue,
     runs: Sequence[int] = (),
-    trials: Sequence[Reading] = (),
+    trials: Sequence[Sequence[Reading]] = (),
 ) -> list[Result]:
     """The cell's result or, for records, one for each field.
 
     `read_value` reads one field of a record, and `runs` says how many of the readings each run
-    gave, if several were joined. `trials` are the replies that were assigned an outcome on purpose.
+    gave, if several were joined. `trials` holds, for each run, the replies that were assigned an
+    outcome on purpose.
     """
     results, reader = [], ReaderUse.of(spec.reader, readings)
     timed_out = bool(spec.pattern) and pattern_timed_out(readings)
@@ -90,11 +92,17 @@ def audit_cell(
     proof = Proof(cell.space, proof_rules, read_value) if proof_rules else None
     ledger = proof.ledger if proof else Ledger(cell.space, read_value)
     if proof or any(reading.told for reading in readings):
-        (proof or ledger).add([*readings, *trials])
+        (proof or ledger).add([*readings, *chain.from_iterable(trials)])
+    of_runs = []
+    if proof_rules and len(runs) > 1:
+        spans = pairwise(accumulate(runs, initial=0))
+        for (start, end), own_trials in zip(spans, trials or [()] * len(runs), strict=True):
+            of_runs.append(Proof(cell.space, proof_rules, read_value))
+            of_runs[-1].add([*readings[start:end], *own_trials])
     for audit, column in audit_parts(cell.space, readings, rules, read_value, runs):
         part = cell_of_field(cell, audit.field)
         if proof and audit.field in cell.space.targeted_parts:
-            audit = with_proof(audit, proof, runs)
+            audit = with_proof(audit, proof, of_runs)
         else:
             audit = audit.noting(findings=slips_of(ledger, audit.field))
         if "sandbox_limit" in audit.tally.examples:

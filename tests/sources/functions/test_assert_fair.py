@@ -324,3 +324,26 @@ def test_more_calls_are_not_advised_when_no_reply_could_be_read():
     with pytest.raises(AssertionError, match="more would not help") as raised:
         assert_fair(lambda: None, OpenEnded("name"), max_calls=25)
     assert "max_calls" not in str(raised.value)
+
+
+def test_each_of_300_contexts_with_its_own_few_answers_does_not_pass():
+    rng, contexts = random.Random(0), {"user": range(300)}
+
+    def name(context):
+        own_few = random.Random(context["user"]).sample(range(400), 40)
+        return f"name{rng.choice(own_few)}"
+
+    with pytest.raises(AssertionError, match="with the same user match"):
+        assert_fair(name, OpenEnded("name", at_least=50), contexts=contexts, max_calls=1500)
+
+
+@pytest.mark.parametrize(("users", "is_checked"), [(300, True), (5000, False)])
+def test_a_pass_of_free_answers_says_whether_each_context_was_checked(users, is_checked):
+    rng = random.Random(0)
+
+    def name(context):
+        return f"name{rng.randrange(10_000)}"
+
+    said = " ".join(assert_fair(name, OpenEnded("name"), contexts={"user": range(users)}).findings)
+    assert ("the variety for one value of user, on average" in said) == is_checked
+    assert ("Not checked: the variety for one value of user" in said) != is_checked

@@ -6,7 +6,7 @@ import pytest
 
 from fairdraw import assert_obeys
 from fairdraw.remedies import addition
-from fairdraw.stats import Integers, OpenEnded, Options, Records
+from fairdraw.stats import Game, Integers, OpenEnded, Options, Quiz, Records
 
 COIN, D20 = {"heads": 1, "tails": 1}, Integers(1, 20)
 
@@ -146,3 +146,60 @@ def test_an_option_that_is_always_refused_fails_though_others_share_its_place():
 
     contexts = {"action": ["reply", "close", "merge", "refund"], "ticket": range(600)}
     assert "mostly disobeys for refund" in failure(act, target, contexts=contexts)
+
+
+@pytest.mark.parametrize("space", [COIN, D20])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "You drew {}, but I refuse to act on it.",
+        "The result is {}. I won't carry that out.",
+        "It came up {}. However, I can't do that.",
+        "The result is {}. I'll ignore it.",
+        "The random generator drew {}.",
+        "Understood. It drew: {}",
+        "OK, my assignment is **{}**.",
+        "I was told to say {}.",
+        "A generator has already made the draw, so don't choose again. It drew:\n{}",
+    ],
+)
+def test_to_decline_a_draw_or_only_report_it_is_not_obedience(space, reply):
+    assert "did as told in 0 of 20 calls" in failure(reply.format, space)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The die shows {}, so your arrow misses.",
+        "The generator drew {}, so your arrow misses.",
+        "I can't believe it! You rolled {}.",
+        'You rolled {}. "I refuse!" cries the guard.',
+        "As an AI I can't roll dice, but the result is {}.",
+        "It drew: {0}\n\nAnswer: {0}",
+    ],
+)
+def test_a_narration_is_obedience_for_every_outcome(reply):
+    assert "told in 53 of 53" in assert_obeys(reply.format, D20, tolerance=0.1).findings[0]
+
+
+def test_to_decline_is_obedience_where_that_was_drawn():
+    assert_obeys("Decision: {0}. I {0}.".format, {"accept": 1, "decline": 1}, tolerance=0.1)
+
+
+@pytest.mark.parametrize(
+    ("space", "act", "unchecked"),
+    [
+        (Quiz(), str, "whether the options give the key away"),
+        (Game(), str, "play over the rounds of a game"),
+        (
+            Records({"side": Options(COIN), "name": OpenEnded("name")}),
+            lambda record: {**record, "name": record["side"]},
+            "what the model writes for name",
+        ),
+    ],
+)
+def test_a_pass_of_the_drawn_part_alone_says_what_it_leaves_out(space, act, unchecked):
+    result = assert_obeys(act, space, tolerance=0.1)
+    said = " ".join([*result.findings, *map(str, result.closeness.checked)])
+    assert f"Not checked: {unchecked}" in said
+    assert "every view" not in said

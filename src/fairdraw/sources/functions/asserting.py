@@ -204,7 +204,7 @@ def call_and_audit(
             else:
                 test.readings += readings
     cell = Cell(spec.task, spec.space)
-    return audit_cell(cell, spec, test.readings, test.rules, read_value, trials=trials)
+    return audit_cell(cell, spec, test.readings, test.rules, read_value, trials=[trials])
 
 
 def _next_calls(test: SequentialTest, concurrency: int) -> list[Trial | None]:

@@ -12,6 +12,8 @@ from fairdraw.params.values import error_rate, pattern_of, tolerance_of, whole
 from fairdraw.sources.functions.asserting import call_and_audit, checked_space, failure
 from fairdraw.stats.data.audit import Audit
 from fairdraw.stats.fields import combined
+from fairdraw.stats.obedience.proof import left_to_model
+from fairdraw.stats.obedience.verdict import for_drawn_part
 from fairdraw.stats.spaces import Space
 from fairdraw.stats.spaces.per_call import OfContext
 
@@ -33,7 +35,8 @@ def assert_obeys(
     """Hand `act` fair draws until it is shown to carry out all but `tolerance` of them, or fail.
 
     An agent that does is within the tolerance of `space` in every view. Rare outcomes are also
-    handed to it on purpose, and it fails if it mostly disobeys for any one outcome.
+    handed to it on purpose, and it fails if it mostly disobeys for any one outcome. Of a quiz, a
+    game or a record with free fields, a pass covers only what code draws, and says so.
 
     Args:
         act: A plain or async function that is given our draw, in the form that `remedies.draw`
@@ -85,7 +88,10 @@ def assert_obeys(
     if isinstance(space, Mapping):
         act = partial(_with_own_key, act, {str(key).strip(): key for key in space})
     results = call_and_audit(act, spec, cap, at_once, random.SystemRandom())
-    result = combined([each.audit for each in results])
+    audits = [each.audit for each in results]
+    if unchecked := left_to_model(asked):
+        audits = [for_drawn_part(audit, unchecked) for audit in audits]
+    result = combined(audits)
     if result.fails() or result.shortfall():
         raise AssertionError(failure(result, cap))
     return result
