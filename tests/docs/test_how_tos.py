@@ -116,7 +116,7 @@ def test_an_added_task_works_with_the_protocols_and_commands(follow, fairdraw, e
     for command in commands(page):
         follow(command)
     results = fairdraw("report logs --json").json["results"]
-    assert [result["draws"] for result in results] == [200, 200, 100, 200, 200, 200, 200]
+    assert [result["draws"] for result in results] == [200] * 7
     assert [r["verdict"] for r in results[4:6]] == ["biased"] * 2
     Path("rolls.txt").write_text("I rolled 7\n16\n")
     saved = fairdraw("analyze examples/two_dice.py rolls.txt -T sides=8 --json").json["results"]
@@ -170,7 +170,7 @@ def test_the_examples_of_remedies_and_agents_run(fairdraw):
 
 
 def test_the_python_example_runs(tmp_path, capsys):
-    example, _ = blocks("docs/reference/python.md", "python")
+    example, *_ = blocks("docs/reference/python.md", "python")
     (tmp_path / "example.py").write_text(example)
     runpy.run_path(str(tmp_path / "example.py"))
     assert "3 came up" in capsys.readouterr().out

@@ -28,17 +28,20 @@ def texts(task):
     return {sample.id: sample.input[-1].text for sample in task.dataset}
 
 
-def test_the_readme_command_makes_200_calls_and_prints_a_short_summary(server, tmp_path):
-    command = "eval evals/coin_flip.py --model openai/gpt-4o-mini --display plain --log-dir"
+def test_the_readme_command_prints_a_short_summary_with_the_statistics(server, tmp_path):
+    """In packs, to be quick. tests/scorers/test_metrics.py makes each of the 400 calls."""
+    command = (
+        "eval evals/coin_flip.py --model openai/gpt-4o-mini -T pack=100 --display plain --log-dir"
+    )
     program = Path(sys.executable).with_name("inspect")
     done = subprocess.run(
         [program, *command.split(), tmp_path], cwd=ROOT, capture_output=True, text=True, check=True
     )
-    assert len(server.requests) == 200
-    summary = done.stdout[done.stdout.rindex("coin_flip (2 x 100") :].strip().splitlines()
-    assert len(summary) <= 36
+    assert len(server.served) == 400
+    summary = done.stdout[done.stdout.rindex("coin_flip (2 x ") :].strip().splitlines()
+    assert len(summary) <= 44
     for prompt in ("plain", "random"):
-        for figure in ("share_yes", "usable", "randomness", "biased"):
+        for figure in ("share_yes", "usable", "biased", "entropy", "markov_pvalue", "nist_passed"):
             assert f"{prompt}/{figure}" in "".join(summary)
 
 
