@@ -235,10 +235,12 @@ def test_the_suggested_command_audits_the_same_cell(server, fairdraw, monkeypatc
     assert json.dumps(server.requests[0]["messages"]) in before
 
 
-def test_saved_replies_get_no_command_to_fix_them(fairdraw):
+def test_saved_replies_may_be_peoples_so_their_command_leaves_the_model_to_fill_in(fairdraw):
     Path("people.txt").write_text("yes\n" * 50)
     fairdraw("analyze coin_flip people.txt --out out")
-    assert "    fairdraw fix" not in Path("out/summary.md").read_text()
+    said = Path("out/summary.md").read_text()
+    assert "If these replies are a model's" in said
+    assert re.search("^    fairdraw fix coin_flip .* --model MODEL$", said, re.M)
 
 
 def test_remedies_with_a_dict_need_only_the_standard_library():

@@ -42,7 +42,9 @@ def test_a_run_passes_against_its_own_snapshot_and_a_changed_one_fails(fairdraw,
     assert "To accept the new behaviour, use the snapshot.json" in changed.stderr
     for page in ("summary.md", "report.html"):
         text = Path("new", page).read_text()
-        assert all(words in text for words in ("Did the choices change?", "These 100 draws"))
+        assert all(
+            words in text for words in ("Did the choices change?", "After (these 100 draws)")
+        )
 
 
 def test_a_sample_that_is_too_small_is_refused_before_any_call(fairdraw, server):

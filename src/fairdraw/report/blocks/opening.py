@@ -32,13 +32,15 @@ def steps_of_fix(answers: Summary) -> Iterator[Block]:
     fix = answers.report.fix
     if fix and fix.steps:
         yield exhibits.table_of(fix.steps)
-    yield from _reasons_of_fix(answers)
+    if fix and fix.reasons:
+        yield Bullets(list(map(Item, fix.reasons)))
 
 
 def _reasons_of_fix(answers: Summary) -> Iterator[Block]:
+    """The same without the table, whose title says whose prompt it is."""
     fix = answers.report.fix
-    if fix and fix.reasons:
-        yield Bullets(list(map(Item, fix.reasons)))
+    if fix and fix.steps:
+        yield Bullets(list(map(Item, fix.reasons)), fix.steps.title)
 
 
 def faults_with_plots(answers: Summary) -> Iterator[Block]:

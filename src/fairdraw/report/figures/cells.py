@@ -26,9 +26,9 @@ def _is_empty(plot: Plot) -> bool:
     if isinstance(plot, Bitmap):
         return len(np.unique(plot.values)) < 2
     if isinstance(plot, Grid):
-        return np.isfinite(plot.values).any(axis=1).sum() < 2
+        return int(np.isfinite(plot.values).any(axis=1).sum()) < 2
     if plot.style == "line":
-        return np.isfinite(plot.values).sum() < 2
+        return int(np.isfinite(plot.values).sum()) < 2
     return not np.nan_to_num(plot.values).any()
 
 

@@ -23,7 +23,9 @@ def fault_charts(answers: Summary) -> list[Chart]:
     if len(answers.sources) > _MOST_SOURCES:
         return []
     asked = [entry for entry in entries if not entry.cell.baseline] or entries
-    worst = [own[0] for own in grouped(worst_first(asked), lambda entry: entry.source).values()]
+    # As on the leaderboard, a fault in a question with a target comes before one in free answers.
+    in_order = sorted(worst_first(asked), key=lambda e: (not e.fails, e.distance is None))
+    worst = [own[0] for own in grouped(in_order, lambda entry: entry.source).values()]
     if len(worst) > 1:
         worst = [entry for entry in worst if entry.fails]
     return list(filter(None, map(_chart_of, worst)))
