@@ -17,6 +17,7 @@ Bits = NDArray[np.uint8]
 Words = NDArray[np.int64]
 
 _WORD_LIMIT = 2**62
+_LEAST_KEPT = 0.75  # of the draws' entropy
 _BLOCK = 64  # The orderings of any 64 bits number under 2**62.
 
 
@@ -39,11 +40,30 @@ def uniform_bits(digits: ArrayLike, radices: Sequence[int]) -> Bits:
     if len(sizes) > 1:
         return _peel(words, np.array(sizes))
     # A row fits in a word, so several may.
-    per_word = max(k for k in range(1, 63) if row_size**k <= _WORD_LIMIT)
+    per_word = _rows_per_word(row_size)
     whole = len(rows) // per_word * per_word
     groups = words[:whole].reshape(-1, per_word), words[whole:].reshape(1, -1)
     packed = (_pack(group, sizes * group.shape[1]) for group in groups if group.size)
     return np.concatenate([_peel(words, np.array(sizes)) for words, sizes in packed])
+
+
+@cache
+def _rows_per_word(row_size: int) -> int:
+    """How many rows to join into one word: the fewest that keep three quarters of their entropy.
+
+    A longer word wastes fewer bits, but scrambles its rows, so that a favourite or a short loop
+    looks random to the bit tests. Powers of two are never scrambled, and long words are quicker.
+    """
+    most = max(rows for rows in range(1, 63) if row_size**rows <= _WORD_LIMIT)
+    if row_size.bit_count() == 1:
+        return most
+    for rows in range(1, most):
+        size = row_size**rows
+        parts = [power for power in range(size.bit_length()) if size >> power & 1]
+        mean_bits = sum(power * 2**power for power in parts) / size
+        if mean_bits >= _LEAST_KEPT * math.log2(size):
+            return rows
+    return most
 
 
 def weighted_bits(codes: ArrayLike, size: int) -> Bits:

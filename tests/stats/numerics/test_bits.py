@@ -74,7 +74,8 @@ def test_fair_digits_pass_the_battery_and_waste_little(rng, radices):
     digits = rng.integers(0, radices, (20_001, len(radices)))
     bits = uniform_bits(digits, radices)
     assert bits.dtype == np.uint8
-    assert len(bits) > 0.94 * len(digits) * math.log2(math.prod(radices))
+    kept = 0.75 if math.prod(radices) <= 100 else 0.94  # small draws go into short words
+    assert len(bits) > kept * len(digits) * math.log2(math.prod(radices))
     assert verdict(bits) == "no_bias_found"
 
 
@@ -130,3 +131,10 @@ def test_values_outside_the_space_are_refused(value):
         uniform_bits([[0], [value]], [6])
     with pytest.raises(ValueError, match=r"outside|integers"):
         weighted_bits([0, value], 6)
+
+
+def test_a_short_loop_and_a_favourite_still_show_in_the_bits(rng):
+    loop = np.resize([0, 1, 1, 2, 0, 2], 240)
+    favourite = np.where(rng.random(200) < 0.95, 246, rng.integers(0, 355, 200))
+    assert verdict(uniform_bits(loop[:, None], [3])) == "biased"
+    assert verdict(uniform_bits(favourite[:, None], [355])) == "biased"
