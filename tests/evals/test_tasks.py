@@ -128,7 +128,7 @@ def test_a_task_and_analyze_have_the_same_defaults(name):
 
 @pytest.mark.parametrize(
     ("params", "epochs"),
-    [({}, 100), ({"protocol": "few_shot"}, 10), ({"draws": 101, "per_reply": 5, "pack": 4}, 6)],
+    [({}, 200), ({"protocol": "few_shot"}, 10), ({"draws": 101, "per_reply": 5, "pack": 4}, 6)],
 )
 def test_epochs_follow_from_the_draws(params, epochs):
     assert evals.coin_flip(**params).epochs == epochs

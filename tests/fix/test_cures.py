@@ -230,8 +230,10 @@ def test_the_suggested_command_audits_the_same_cell(server, fairdraw, monkeypatc
     before, server.requests[:] = {json.dumps(r["messages"]) for r in server.requests}, []
     small = ["-T", "draws=20", "-T", "pack=20", "--max-calls", "1" if "tool" not in flags else "21"]
     first = fairdraw("", *shlex.split(command), *small, "--json").json["results"][0]
-    keys = ("task", "prompt", "params", "model", "protocol", "per_reply", "settings", "alpha")
+    keys = ("task", "prompt", "params", "model", "protocol", "per_reply", "settings")
     assert [first[key] for key in keys] in [[r[key] for key in keys] for r in audited["results"]]
+    ways_to_pass = 2 if "protocol=tool" in flags else 1  # obedience and the draws share alpha
+    assert first["alpha"] * ways_to_pass == audited["results"][0]["alpha"]
     assert json.dumps(server.requests[0]["messages"]) in before
 
 

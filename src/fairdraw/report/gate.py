@@ -8,7 +8,6 @@ from enum import IntEnum
 from fairdraw.cells.auditing import rules_of
 from fairdraw.cells.cell import Cell
 from fairdraw.cells.results import Result, headline
-from fairdraw.formats.snapshot import SNAPSHOT
 from fairdraw.report.contents import Report
 from fairdraw.stats.auditing import audit_column
 from fairdraw.stats.data.audit import GATE_TOLERANCE, Audit, Rules
@@ -79,7 +78,7 @@ def _failure(report: Report, audits: Sequence[Audit], count: int, cells: str) ->
         return None
     if report.against:
         what = "a change" if found else "a change beyond the tolerance"
-        return f"{what} in {beyond + found} {cells}. {accept(report)}"
+        return f"{what} in {beyond + found} {cells}"
     if beyond:
         return f"beyond the tolerance in {beyond} {cells}"
     corrected = ", corrected for their number" if len(audits) > 1 else ""
@@ -120,13 +119,6 @@ def _coverage(audits: Sequence[Audit]) -> Iterator[str]:
         shared = [subject for subject in each[0] if all(subject in other for other in each)]
         if shared:
             yield f"Checked: {'; '.join(shared)}"
-
-
-def accept(report: Report) -> str:
-    return (
-        f"To accept the new behaviour, use the {SNAPSHOT} that --out writes for this run in place "
-        f"of {report.against}"
-    )
 
 
 def _whole(cell: Cell) -> Cell:

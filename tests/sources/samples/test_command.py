@@ -39,7 +39,7 @@ def test_a_run_passes_against_its_own_snapshot_and_a_changed_one_fails(fairdraw,
     changed = fairdraw(f"{gate} -T draws=100 --out new")
     assert changed.exit_code == 1
     assert "Before, no came up 29% of the time; now it is 100%" in " ".join(changed.stdout.split())
-    assert "To accept the new behaviour, use the snapshot.json" in changed.stderr
+    assert "cp new/snapshot.json old/snapshot.json" in changed.stdout
     for page in ("summary.md", "report.html"):
         text = Path("new", page).read_text()
         assert all(

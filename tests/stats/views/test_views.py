@@ -131,10 +131,10 @@ def test_the_calibration_test_is_pearsons_if_every_draw_has_the_same_chances():
 @pytest.mark.parametrize(
     ("reported", "true", "replies", "verdict"),
     [
-        (0.5, 0.5, 100, "within"),
-        (0.5, 0.5, 99, "undecided"),
-        (0.56, 0.5, 300, "undecided"),
-        (0.5, 0.72, 100, "undecided"),
+        (0.5, 0.5, 400, "within"),
+        (0.5, 0.5, 100, "undecided"),
+        (0.56, 0.5, 400, "undecided"),
+        (0.5, 0.56, 400, "undecided"),
     ],
 )
 def test_reported_probabilities_pass_only_if_they_are_close_and_the_draws_agree(

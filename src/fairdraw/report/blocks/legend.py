@@ -51,7 +51,7 @@ def under_grid(entries: Sequence[Entry], against: str) -> Iterator[str]:
 def under_statistics(some_unknown: bool) -> list[str]:
     markov = "Markov: the most that a draw raises a next one's chance."
     dash = " A dash: no test." if some_unknown else ""
-    return [f"{markov} None decides the verdict.{dash}"]
+    return [f"{markov} The verdict uses more tests.{dash}"]
 
 
 def _about_distance(entries: Sequence[Entry]) -> Iterator[str]:
