@@ -101,7 +101,7 @@ tasks:
   - task: choice
     protocols: [assigned]
     params: {file: stored/2/prompts.yaml, prompts: agent, tolerance: 0.5}
-  - {task: open_ended, params: {at_least: 3}}
+  - {task: open_ended, params: {at_least: 3, draws: 15}}  # more draws than answers, so one repeats
   - quiz
   - records
 """

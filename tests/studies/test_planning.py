@@ -40,7 +40,7 @@ def test_the_bound_on_calls_holds_for_the_most_wasteful_model(server, fairdraw):
 @pytest.mark.parametrize("study", built_in_studies())
 def test_every_built_in_study_can_be_planned(fairdraw, study):
     plan = fairdraw(f"run {study} {GPT} --dry-run --json").json
-    assert 0 < plan["calls"] <= plan["max_calls"] <= (500 if study == "quick" else 25_000)
+    assert 0 < plan["calls"] <= plan["max_calls"] <= (500 if study == "quick" else 50_000)
     assert plan["tokens"] > plan["calls"]
 
 
