@@ -205,7 +205,8 @@ def test_old_results_and_logs_serve_as_a_sample_with_all_their_draws(folder, sto
     for result in counted:
         assert (result["task"], result["prompt"], result["protocol"], result["draws"]) in sizes
         if result["replies"] == 1:
-            assert "takes two usable replies" in result["warnings"][0]
+            assert result["against"] is None
+            assert f"there are {result['draws']} and {result['draws']}" in result["warnings"][0]
         else:
             against = result["against"]
             assert (against["draws"], against["distance"]) == (result["draws"], 0)
