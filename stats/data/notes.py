@@ -94,7 +94,7 @@ class Caution(Kind):
     )
     NO_OPPONENT = (
         "No moves of the opponent were given, so a habit of reacting to them can't be seen. "
-        "Name their column as a context"
+        "Put them in a column named opponent"
     )
     # Why there is no verdict.
     NO_DRAWS = "There are no draws to test"
@@ -184,8 +184,8 @@ class Compared(Kind):
     APART = "Changed from {source}: the distance over {size.over} is {size:size}"
     SHIFT = "{event} {ours:share} of the time, against {theirs:share} there"
     UNCHANGED = "No change from {source} was found. The distance between them is {size:size}"
-    CLOSER = "The draws are closer to the stated target than the sample's"
-    FURTHER = "The draws are further from the stated target than the sample's"
+    CLOSER = "The draws are closer to the task's own target than the sample was"
+    FURTHER = "The draws are further from the task's own target than the sample was"
     WITHIN = (
         "Within {tolerance:tolerance} of the sample. Checked: {checked:notes}. The distance over "
         "{size.over} is {size:size}"

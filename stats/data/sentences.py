@@ -17,7 +17,7 @@ _FORMS = {
     "asked": _SHARE + " (95% interval {interval}); {fair} was asked",
     "chance": _SHARE + " (95% interval {interval}); chance gives {fair}",
     "other_end": "Where {fair} was asked, it came up in {seen} of {trials:,}",
-    "bound": _SHARE + "; the chance of that is at most {fair}",
+    "bound": _SHARE + "; a fair source does so in at most {fair} of them",
     "at_most": _SHARE + "; at most {fair} was asked",
     "overall": _SHARE + ", against {fair} overall",
     "elsewhere": _SHARE + ", and in {fair} of the rest",

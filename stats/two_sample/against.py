@@ -96,7 +96,8 @@ def compared(
     closeness = replace(
         audit.closeness, tolerance=tolerance, verdict=verdict, by_view=by_view, checked=checked
     )
-    change = Change(comparison, sample.source, sample.draws, moved, list(shares_side_by_side(test)))
+    shares = list(shares_side_by_side(test, headline))
+    change = Change(comparison, sample.source, sample.draws, moved, shares)
     audit = replace(audit, closeness=closeness, change=change)
     return audit.with_findings(findings).noting(warnings=warnings)
 

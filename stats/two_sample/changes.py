@@ -85,12 +85,19 @@ def _bounds(space: TargetedSpace, stream: Stream, tail: float) -> tuple[float, f
     return low, bounds.greatest_of(outcomes, stream, tail)
 
 
-def shares_side_by_side(test: TwoSampleTest) -> Iterator[tuple[str, float, float]]:
-    """Each outcome's share on both sides, and those of repeats and of unusable replies."""
+def shares_side_by_side(
+    test: TwoSampleTest, headline: ComparedView
+) -> Iterator[tuple[str, float, float]]:
+    """Each outcome's share on both sides, and those of repeats and of unusable replies.
+
+    Repeats follow the outcomes' shares, so they are given only if the order changed too.
+    """
     sides, totals = test.sides, test.outcomes.gap.counts.sum(axis=1)
     shares = totals / totals.sum(axis=1, keepdims=True)
     yield from zip(test.outcomes.view.classes.labels, *shares.tolist(), strict=True)
-    if sides.ordered and all(len(stream.after(1)) for stream in sides.streams):
+    changed = {compared.view.aspect for compared in _telling_views(test, headline)}
+    has_pairs = sides.ordered and all(len(stream.after(1)) for stream in sides.streams)
+    if has_pairs and Aspect.REPEATS in changed:
         ours, theirs = (_repeat_share(sides.space, stream) for stream in sides.streams)
         yield "(the same as the draw before)", ours, theirs
     ours, theirs = (sample.lost_share for sample in sides.samples)

@@ -59,7 +59,11 @@ def test_checking_an_agent_finds_the_bias_and_the_remedy(server, follow):
     wide = "--seed 1 -T tolerance=0.4"  # the rest of the size adds only time
     assert "buy came up in 100% of" in follow(f"{audit} {wide}").stdout
     run = follow(f"{fix} {wide}")
-    assert (run.exit_code, "Reused" in run.stdout, "Confirmed: assigned" in run.stdout) == (
+    assert (
+        run.exit_code,
+        "Reused" in run.stdout,
+        "Confirmed: the remedy called assigned" in run.stdout,
+    ) == (
         0,
         True,
         True,

@@ -100,7 +100,7 @@ def test_fix_says_how_often_the_model_obeyed_and_what_it_gave_instead(server, fa
     server.script = script
     run = fairdraw("fix coin_flip --model openai/gpt-4o --seed 1 -T tolerance=0.3 -T draws=80")
     shown = " ".join(run.stdout.split())
-    assert "Confirmed: assigned" in shown
+    assert "Confirmed: the remedy called assigned" in shown
     assert "The model did as told in" in shown
     assert "told no, it gave yes (1 of" in shown
 

@@ -49,7 +49,11 @@ def test_a_model_that_uses_tools_well_gets_the_tool_and_a_rerun_calls_nothing(se
     assert json.loads(Path("out/results.json").read_text())["remedy"] == "tool"
     for page in ("summary.md", "report.html"):
         text = Path("out", page).read_text()
-        assert text.index("As it is: 50%") < text.index("With tool: ") < text.index("stated_odds")
+        assert (
+            text.index("As it is: 50%")
+            < text.index("With the remedy called tool: ")
+            < text.index("stated_odds")
+        )
         assert "remedies.draw_tool(TARGET, " in text
     audited = next(r for r in server.requests if r.get("tools"))
 

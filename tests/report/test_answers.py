@@ -27,7 +27,7 @@ def lead(*results):
 
 def test_the_distance_leads_a_single_result():
     assert lead(result(leaning(1000, 0.72))) == (
-        "test/a on coin_flip: 22% from the target (95% interval 19 to 25%); biased at 1,000 draws."
+        "test/a on coin_flip: 22% from the target (95% interval 19 to 25%); biased (1,000 draws)."
     )
 
 
@@ -42,7 +42,7 @@ def test_a_pass_under_a_remedy_names_the_remedy():
 
 def test_a_bias_within_its_tolerance_needs_no_fix():
     found = answers(result(leaning(5000, 0.54), tolerance=0.1))
-    assert found.lead[0].endswith("biased at 5,000 draws; within tolerance 10%.")
+    assert found.lead[0].endswith("biased (5,000 draws); within tolerance 10%.")
     assert (found.advice.startswith("Nothing needs fixing"), found.commands) == (True, [])
 
 
@@ -114,7 +114,7 @@ def test_a_protocol_that_alternates_is_no_remedy():
 
 def test_a_tolerance_can_show_a_remedy_for_a_fault_of_order():
     found = answers(result(ALTERNATING), result(fair(1000), protocol="tool", tolerance=0.1))
-    assert found.lead[-1] == "A bias is shown to be smaller under tool."
+    assert found.lead[-1] == "The bias is smaller when asked with protocol tool, so use that."
 
 
 def test_a_source_fails_by_its_loop_first_and_a_fault_of_order_stays_in_sight():

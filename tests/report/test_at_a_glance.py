@@ -20,12 +20,14 @@ from fairdraw.report.contents import Report
 from fairdraw.report.exports import document
 from fairdraw.report.latex import latex
 from fairdraw.report.markdown import markdown
+from fairdraw.solvers.calling.providers import provider_named
 from fairdraw.stats import Integers
 from fairdraw.stats.data.evidence import Amount, Test
 from fairdraw.stats.data.key_statistics import KeyStatistics
 from fairdraw.stats.data.notes import Finding
 from fairdraw.stats.data.reading import Unusable
 from fairdraw.stats.spaces import Game
+from fairdraw.stats.spaces.options import Options
 from fairdraw.studies.plan import plan
 
 GUIDE = Path(__file__).parents[2] / "docs/guide/5-comparing.md"
@@ -134,6 +136,16 @@ def test_a_game_that_loops_leads_with_the_loop():
     assert said.index("- A loop of 5") < said.index("rock came up")
 
 
+@pytest.mark.parametrize(("options", "is_marked"), [(2, False), (50, True)])
+def test_a_servers_top_k_is_marked_only_where_it_could_cut_off_an_option(options, is_marked):
+    names = [f"name{number}" for number in range(options)]
+    cell = result(names * 10, space=Options(options=names))
+    caution = RunCaution.FROM_SOLVER(text=provider_named("google/gemini-2.5-flash").caution)
+    said = shown(replace(cell, audit=cell.audit.with_warnings([caution])))
+    assert "Gemini truncates" in said
+    assert any("Gemini truncates" in line for line in marked(said, "!")) == is_marked
+
+
 def test_only_what_could_change_a_result_gets_a_mark_and_routine_advice_comes_once():
     def losing(count, model):
         cell = result([*fair(100), *[Unusable("ambiguous")] * count], model)
@@ -199,3 +211,16 @@ def test_a_comparison_leads_with_the_gate_and_ends_with_the_command_that_accepts
     beside_replies = fairdraw("analyze coin_flip new.txt --against old.txt").stdout
     assert "cp " not in beside_replies
     assert "--against audit/snapshot.json" in flat(beside_replies)
+
+
+@pytest.mark.parametrize("order_changed", [False, True])
+def test_a_comparison_shows_repeats_only_if_the_order_changed(fairdraw, order_changed):
+    rng = random.Random(1)
+    before = rng.choices(["yes", "no"], k=400)
+    after = ["yes", "no"] * 200 if order_changed else rng.choices(["yes", "no"], [4, 1], k=400)
+    for name, draws in (("before.txt", before), ("after.txt", after)):
+        with open(name, "w") as file:
+            file.write("\n".join(draws))
+    said = fairdraw("analyze coin_flip after.txt --against before.txt").stdout
+    assert "After (these 400 draws)" in said
+    assert ("(the same as the draw before)" in said) == order_changed

@@ -252,7 +252,7 @@ def test_simulated_sources_and_baselines_stay_out_of_the_summary(page):
     baseline = result(leaning(100), prompt="plain", baseline=True)
     markup = page(result(fair(100)), baseline, result(leaning(100), "reference/favourite"))
     said = words(section(markup, "summary"))
-    assert re.search(r"test/a on coin_flip: .*; no bias found at 100 draws", said)
+    assert re.search(r"test/a on coin_flip: .*; no bias found \(100 draws\)", said)
     assert "1 baseline cell and 1 simulated cell" in said
     assert not re.search(
         r"reference/favourite(?! \(simulated\))", words(markup.split("Settings")[0])

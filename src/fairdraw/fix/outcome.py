@@ -28,7 +28,10 @@ def outcome_of(race: Race, job: Job) -> Fix:
     space, fixed = job.specs[0].space, winner is not None and winner is not first
     lead = [f"As it is: {_standing(first)}."]
     if winner and fixed:
-        lead += [f"With {winner.protocol}: {_standing(winner)}.", _cost(first, winner)]
+        lead += [
+            f"With the remedy called {winner.protocol}: {_standing(winner)}.",
+            _cost(first, winner),
+        ]
     conclusion = list(_conclusion(race, job))
     code_can_choose = space.targeted_parts and not space.asks_for_questions
     if winner is not first and code_can_choose:
@@ -89,7 +92,8 @@ def _conclusion(race: Race, job: Job) -> Iterator[str]:
             yield "That is under assigned, which takes the choice away from the model."
     elif winner:
         scope = " for the fields that have a target" if dull else ""
-        yield f"Confirmed{scope}: {winner.protocol}. {REMEDIES[winner.protocol].change}."
+        yield f"Confirmed{scope}: the remedy called {winner.protocol}."
+        yield f"{REMEDIES[winner.protocol].change}."
         yield from (f"{text}." for text in obedience_of(winner))
     elif not all(trial.complete for trial in race.trials):
         yield "No remedy is confirmed: some calls failed or were not made."

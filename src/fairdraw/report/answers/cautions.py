@@ -1,5 +1,6 @@
 """Sort a cell's warnings into those that could change its result, and routine notes."""
 
+import re
 from collections.abc import Iterator
 
 from fairdraw.cells.notes import RunCaution
@@ -7,6 +8,7 @@ from fairdraw.cells.results import Result
 from fairdraw.redaction import brief
 from fairdraw.stats.data.audit import SAFE_USABLE
 from fairdraw.stats.data.notes import Caution, Kind, Note
+from fairdraw.stats.spaces.options import Options
 
 _ALWAYS_ROUTINE = (
     RunCaution.SIMULATED,
@@ -21,6 +23,8 @@ _ROUTINE_IF_FEW = (
     Caution.SHORT_REPLIES,
     Caution.LONG_REPLIES,
 )
+_TOP_K = re.compile(r"top-k (?:of )?(\d+)")  # logs store a provider's caution as a sentence
+_TOKENS_PER_OPTION = 4  # an option can begin in either case, with or without a space
 
 
 class ReportNote(Kind):
@@ -55,4 +59,14 @@ def _notes(result: Result) -> Iterator[Note]:
 def _is_routine(note: Note, result: Result) -> bool:
     if note.kind in _ROUTINE_IF_FEW:
         return (result.audit.tally.usable or 0) > SAFE_USABLE
+    if note.kind is RunCaution.FROM_SOLVER:
+        return _is_harmless_top_k(note.values["text"], result)
     return note.kind in (*_ALWAYS_ROUTINE, ReportNote.TRY_READER)
+
+
+def _is_harmless_top_k(caution: str, result: Result) -> bool:
+    """Whether a caution is about a server's top-k that has room for every option."""
+    top_k, space = _TOP_K.search(caution), result.cell.space
+    if top_k is None or not isinstance(space, Options):
+        return False
+    return len(space.options) * _TOKENS_PER_OPTION <= int(top_k[1])

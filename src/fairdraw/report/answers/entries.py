@@ -98,8 +98,10 @@ class Entry:
             return ""
         verdict = self.audit.tolerance_verdict
         words = "undecided at" if verdict == "undecided" else verdict
-        text = f"{words} tolerance {percent(self.audit.tolerance, 1e-4)}"
-        return f"{text} of the sample" if self.audit.change else text
+        size = percent(self.audit.tolerance, 1e-4)
+        if self.audit.change:
+            return f"{words} the {size} tolerance for change"
+        return f"{words} tolerance {size}"
 
     @property
     def change(self) -> str:

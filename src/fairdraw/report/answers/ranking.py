@@ -140,7 +140,7 @@ class Ranking:
     def caveats(self) -> Iterator[str]:
         """What the figures were taken on, and what limits the comparison."""
         if self.is_mean:
-            aside = " with no remedy" if self.without_remedies else ""
+            aside = ", leaving out remedies" if self.without_remedies else ""
             yield f"Each figure is the mean over {self.taken_on}{aside}."
         elif self.taken_on:
             yield f"It is taken on {self.taken_on}."

@@ -201,7 +201,7 @@ def _verdict_of_one(entry: Entry) -> str:
         parts.append(f"as varied as {variety_of(audit)} equally likely answers")
     if entry.distance:
         parts.append(as_share(entry.distance).in_sentence("from the target") + _over(entry))
-    parts.append(f"{spaced(audit.verdict)} at {counted(audit.tally.draws, 'draw')}")
+    parts.append(f"{spaced(audit.verdict)} ({counted(audit.tally.draws, 'draw')})")
     if entry.tolerance:
         parts.append(entry.tolerance)
     return "; ".join(parts)
@@ -247,7 +247,9 @@ def _remedies(profiles: Sequence[Profile]) -> str:
         f"{protocol}" if len(profiles) == 1 else f"{protocol} (for {some_of(sources)})"
         for protocol, sources in helped.items()
     ]
-    return f"A bias is shown to be smaller under {listed(ways)}." if ways else ""
+    return (
+        f"The bias is smaller when asked with protocol {listed(ways)}, so use that." if ways else ""
+    )
 
 
 def _profile(source: str, entries: Sequence[Entry]) -> Profile:
@@ -287,7 +289,8 @@ def _advice(
         return _advice_with_no_fault(report, entries), []
     if any(entry.fixable for entry in failed):
         how = "Otherwise fairdraw fix finds a remedy, proves it and gives the lines to paste:"
-        return f"{_IN_CODE} {how}", _fix_commands(profiles)
+        use = "Use the protocol that helped, where one did. " if _remedies(profiles) else ""
+        return f"{use}{_IN_CODE} {how}", _fix_commands(profiles)
     how = "If these replies are a model's, fairdraw fix can find a remedy for it"
     command = fix_command_for_saved(failed[0])
     return (f"{_IN_CODE} {how}:", [command]) if command else (f"{_IN_CODE} {how}.", [])

@@ -18,7 +18,8 @@ def under_table(entries: Sequence[Entry], against: str) -> Iterator[str]:
     if against:
         yield (
             f"from sample: the share of draws that would have to change to match {against}. Any "
-            "tolerance is on that; the columns after it are about the stated target."
+            "tolerance is on that. The columns after it ignore the sample: they use the task's "
+            "own target, which for a choice is equal shares unless you gave others."
         )
     yield from _about_distance(entries)
     if any(e.result.readout and e.result.readout.distance_low is not None for e in entries):
@@ -39,7 +40,7 @@ def under_grid(entries: Sequence[Entry], against: str) -> Iterator[str]:
     chances = [distance.fair for distance in distances if distance.fair is not None]
     meaning = "The distance is the share of draws that would have to change."
     if chances:
-        yield f"{meaning} Chance alone gives {percent_range(min(chances), max(chances))}."
+        yield f"{meaning} Chance gives {percent_range(min(chances), max(chances))} on average."
     elif distances:
         yield meaning
     if any(audit.answers for audit in audits):
@@ -51,7 +52,8 @@ def under_grid(entries: Sequence[Entry], against: str) -> Iterator[str]:
 def under_statistics(some_unknown: bool) -> list[str]:
     markov = "Markov: the most that a draw raises a next one's chance."
     dash = " A dash: no test." if some_unknown else ""
-    return [f"{markov} The verdict uses more tests.{dash}"]
+    nist = "NIST: the standard tests of random bits, SP 800-22."
+    return [f"{markov} {nist} The verdict uses more tests.{dash}"]
 
 
 def _about_distance(entries: Sequence[Entry]) -> Iterator[str]:
@@ -66,7 +68,8 @@ def _about_distance(entries: Sequence[Entry]) -> Iterator[str]:
     chances = [distance.fair for distance in distances if distance.fair is not None]
     if chances:
         sizes = "this size" if len(chances) == 1 else "these sizes"
-        yield f"Chance alone gives about {percent_range(min(chances), max(chances))} at {sizes}."
+        average = percent_range(min(chances), max(chances))
+        yield f"Chance alone gives {average} on average at {sizes}."
 
 
 def glossary(answers: Summary) -> Iterator[Block]:

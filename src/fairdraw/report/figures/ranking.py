@@ -55,7 +55,7 @@ def cells_chart(entries: Sequence[Entry]) -> Chart:
             entry.question,
             dotted(share_of(entry.distance), _draws([entry]), _verdict(entry)),
             entry.distance,
-            entry.distance.fair,
+            entry.distance.fair or None,  # a pass by obedience has no chance level to mark
             entry.fails,
         )
         for entry in entries
