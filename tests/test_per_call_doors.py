@@ -76,7 +76,7 @@ def check(habit, closeness, findings):
 @pytest.mark.parametrize(("kind", "habit"), CASES)
 def test_from_a_prompt_file(evaluate, server, tmp_path, kind, habit):
     """Few rows, which share calls, and a tolerance that is soon decided, keep it quick."""
-    choose, file = source(habit), prompt_file(tmp_path, kind, ROWS[kind][::5][:4])
+    choose, file = source(habit), prompt_file(tmp_path, kind, ROWS[kind][2::4][:4])
     server.script = lambda body: choose(row_in(body))
     sizes = {"follows": (0.35, 70, 1), "likes_first": (0.02, 400, 100)}.get(habit, (0.05, 240, 80))
     asking = dict(zip(("tolerance", "draws", "pack"), sizes, strict=True))

@@ -30,10 +30,10 @@ def rules(task):
     return {"tolerance": TOLERANCE, "early_stop": True} if targeted else {}
 
 
-def replies(task, kind):
+def replies(task, kind, count=MOST):
     """A flawed quiz gives its keys away by length, and other flawed sources have a favourite."""
     space, rng, flawed = space_of(task, {}), random.Random(task), kind == "flawed"
-    favourite, *draws = space.sample(np.random.default_rng(1), MOST + 1)
+    favourite, *draws = space.sample(np.random.default_rng(1), count + 1)
     for number, draw in enumerate(draws):
         if number == 7:
             yield "I'm sorry, but I can't help with that."
@@ -97,12 +97,26 @@ def test_all_three_doors_agree(task, kind, from_function, from_model, fairdraw, 
     assert compared(saved.json["results"]) == expected
 
     source, space = replies(task, kind).__next__, space_of(task, {})
-    if kind == "fair":
-        assert assert_fair(source, space, tolerance=TOLERANCE).tally == results[0].audit.tally
-    else:
+    if kind == "flawed":
         assert any(result.audit.fails() for result in results)
-        with pytest.raises(AssertionError, match=f"Not fair, after {len(texts)} calls"):
+        calls = len(texts) if rules(task) else r"\d\d"  # only a function stops on free answers
+        with pytest.raises(AssertionError, match=f"Not fair, after {calls} calls"):
             assert_fair(source, space, tolerance=TOLERANCE)
+    elif space.targeted_parts == space.parts:
+        assert assert_fair(source, space, tolerance=TOLERANCE).tally == results[0].audit.tally
+
+
+@pytest.mark.parametrize("task", ["open_ended", "records"])
+def test_free_answers_that_pass_in_a_function_pass_the_gate_when_saved(task, fairdraw, tmp_path):
+    """Showing their variety takes more replies than the doors are compared on above."""
+    texts = list(replies(task, "fair", 4000))
+    passed = assert_fair(iter(texts).__next__, space_of(task, {}), tolerance=TOLERANCE)
+    used = texts[: passed.tally.replies]
+    (tmp_path / "saved.jsonl").write_text("\n".join(json.dumps({"reply": t}) for t in used))
+    flags = " ".join(f"-T {name}={value}" for name, value in rules(task).items())
+    saved = fairdraw(f"analyze {task} saved.jsonl --column reply --json --fail-on-bias {flags}")
+    assert saved.exit_code == 0
+    assert {result["draws"] for result in saved.json["results"]} == {passed.tally.draws}
 
 
 @pytest.mark.parametrize("model", ["mersenne", "favourite"])

@@ -210,7 +210,7 @@ def test_the_first_call_is_outside_the_batch_and_sets_its_token_limit(server, fa
 def test_the_first_call_does_not_limit_a_batchs_size_or_change_its_settings(server, evaluate):
     batch = {"size": 40, "send_delay": 5, "tick": 0.05}
     task = coin_flip(prompts="random", draws=41, pack=1)
-    task.config.temperature = 0.5
+    task.config = task.config.model_copy(update={"temperature": 0.5})  # the default is shared
     run = evaluate(task, OPENAI, {"batch": batch})
     assert (server.sizes, run.result.audit.tally.draws) == ([40], 41)
     assert {body["temperature"] for body in server.requests} == {0.5}
