@@ -17,6 +17,10 @@ from fairdraw.cli import main
 
 thrift.apply()
 
+# Importing readline, as pytest does, sets COLUMNS for child processes, and output would follow it.
+os.environ.pop("COLUMNS", None)
+os.unsetenv("COLUMNS")
+
 settings.register_profile("seeded", derandomize=True, deadline=None)
 settings.load_profile("seeded")
 
