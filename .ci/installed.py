@@ -74,7 +74,7 @@ def main() -> None:
             program, *rest = command.split()
             run(tools / program, *rest, cwd=folder)
         results = json.loads((folder / "out" / "results.json").read_text())["results"]
-        assert [result["draws"] for result in results] == [500, 500, 100, 100]
+        assert [result["draws"] for result in results] == [500, 500, 200, 200]
         assert results[0]["verdict"] == "biased"
         assert "<svg" in (folder / "out" / "report.html").read_text(encoding="utf-8")
         compile((folder / "fixed" / "remedy.py").read_text(encoding="utf-8"), "remedy.py", "exec")

@@ -10,6 +10,7 @@ import runpy
 import shlex
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -49,8 +50,13 @@ def trader(body):
     return Say(calls=[("place_order", {"side": told(body) or "buy", "qty": 1})])
 
 
+ASKED_BEFORE = Counter()
+
+
 def customer(body):
-    names = random.Random(str(body) + str(random.random()))
+    """Its name follows from the request, and from how often that was made before."""
+    ASKED_BEFORE[str(body)] += 1
+    names = random.Random(f"{body} {ASKED_BEFORE[str(body)]}")
     record = {"name": names.choice(ANIMALS), "plan": "team"}
     return json.dumps(record | {k: v for k, v in json.loads(told(body) or "{}").items() if v})
 
@@ -98,7 +104,7 @@ def test_a_remedy_is_confirmed_and_its_code_passes(server, fairdraw, case):
     for name, text in FILES.items():
         Path(name).write_text(text)
     free = case == "free answers"
-    run = fairdraw(f"fix {task} {FIX}" + f" -T tolerance={WIDE} -T draws=200" * (not free))
+    run = fairdraw(f"fix {task} {FIX}" + f" -T tolerance={WIDE} -T draws=400" * (not free))
     assert (run.exit_code, run.json["remedy"]) == (0, remedy)
     assert "stated_odds" not in {result["protocol"] for result in run.json["results"]}
 
