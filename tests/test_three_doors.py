@@ -20,6 +20,7 @@ from fairdraw.stats import Game, Quiz, audit
 
 TOLERANCE = 0.4
 MOST = 500
+NEED_MORE_TO_PASS = ("open_ended", "records")
 CASES = [(task, kind) for task in BUILDERS if task != "game" for kind in ("fair", "flawed")]
 COMPARED = ("field", "replies", "draws", "unusable", "counts", "verdict", "pvalue", "tests")
 COMPARED += ("distance", "distance_low", "distance_high", "tolerance_verdict", "variety", "views")
@@ -102,13 +103,13 @@ def test_all_three_doors_agree(task, kind, from_function, from_model, fairdraw, 
         calls = len(texts) if rules(task) else r"\d\d"  # only a function stops on free answers
         with pytest.raises(AssertionError, match=f"Not fair, after {calls} calls"):
             assert_fair(source, space, tolerance=TOLERANCE)
-    elif space.targeted_parts == space.parts:
+    elif task not in NEED_MORE_TO_PASS:
         assert assert_fair(source, space, tolerance=TOLERANCE).tally == results[0].audit.tally
 
 
-@pytest.mark.parametrize("task", ["open_ended", "records"])
-def test_free_answers_that_pass_in_a_function_pass_the_gate_when_saved(task, fairdraw, tmp_path):
-    """Showing their variety takes more replies than the doors are compared on above."""
+@pytest.mark.parametrize("task", NEED_MORE_TO_PASS)
+def test_draws_that_pass_in_a_function_pass_the_gate_when_saved(task, fairdraw, tmp_path):
+    """Showing variety, or that no rare outcome is missing, takes more replies than above."""
     texts = list(replies(task, "fair", 4000))
     passed = assert_fair(iter(texts).__next__, space_of(task, {}), tolerance=TOLERANCE)
     used = texts[: passed.tally.replies]

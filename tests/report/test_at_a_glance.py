@@ -4,6 +4,7 @@ import io
 import json
 import random
 import re
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def alternating(count):
 
 
 def test_the_guides_command_compares_three_protocols_and_providers_on_one_screen(server, fairdraw):
-    rng = random.Random(1)
+    streams = defaultdict(lambda: random.Random(2))  # one a cell, whatever the calls' order
 
     def script(body):
         text = json.dumps({key: value for key, value in body.items() if key != "tools"})
@@ -65,6 +66,7 @@ def test_the_guides_command_compares_three_protocols_and_providers_on_one_screen
         many = re.search(r"Do this (\d+) times", text)
         yes = 0.5 if "claude" in body["model"] else 0.95
         count = int(many[1]) if many else 1
+        rng = streams[body["model"], count]
         return ", ".join("yes" if rng.random() < yes else "no" for _ in range(count))
 
     server.script = script

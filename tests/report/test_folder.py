@@ -131,7 +131,8 @@ def test_a_run_gives_its_draws_by_epoch_and_says_what_was_sent_and_what_to_do(fa
     assert [int(row["draw"]) for row in rows(Path("out/draws.csv"))] == table["draw"].tolist()
     page = Path("out/report.html").read_text(encoding="utf-8")
     assert re.search(r"<small>user</small><pre>[^<]*\b100\b", page)  # the protocol added the count
-    for text in (page, Path("out/summary.md").read_text(encoding="utf-8")):
+    page_text = re.sub(r"</?span[^>]*>", "", page)  # flags are marked so as not to break
+    for text in (page_text, Path("out/summary.md").read_text(encoding="utf-8")):
         assert f"fairdraw {line}" in text
         assert "-T protocol=few_shot -T prompts=random --model reference/favourite --seed 1" in text
         assert re.search(r"Made on 2\d{3}-.* with fairdraw \d.*, from replies drawn on 2", text)

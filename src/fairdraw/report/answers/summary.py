@@ -289,7 +289,7 @@ def _advice(
         return _advice_with_no_fault(report, entries), []
     if any(entry.fixable for entry in failed):
         how = "Otherwise fairdraw fix finds a remedy, proves it and gives the lines to paste:"
-        use = "Use the protocol that helped, where one did. " if _remedies(profiles) else ""
+        use = "Use what helped. " if _remedies(profiles) else ""
         return f"{use}{_IN_CODE} {how}", _fix_commands(profiles)
     how = "If these replies are a model's, fairdraw fix can find a remedy for it"
     command = fix_command_for_saved(failed[0])
