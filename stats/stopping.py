@@ -1,7 +1,7 @@
 """Decide, as replies come in, whether there is any need for more."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fairdraw.stats.auditing import ReadValue, anytime_pvalue_of, audit_parts, checked
 from fairdraw.stats.data.audit import Rules, Stop
@@ -18,6 +18,7 @@ from fairdraw.stats.tolerance.equivalence import EquivalenceTest
 from fairdraw.stats.verdict import too_many_lost
 
 _PATIENCE = 1.25  # after an audit that refused a pass, the next waits until the replies grow so
+_SPARE_EVIDENCE = 100  # times less alpha, before free answers end a run
 _LONGEST_WAIT = 1.2  # the most that the replies may grow by between two interim analyses
 
 
@@ -57,7 +58,21 @@ class SequentialTest:
         if one_fails or (all_pass and replies >= self._next_audit):
             parts = audit_parts(self.space, self.readings, self.rules, self.read_value)
             self.stop = stop_of([audit for audit, _ in parts])
+            if self.stop is Stop.WITHIN and not self._is_variety_safely_shown():
+                self.stop = None
             self._next_audit = _PATIENCE * replies
+
+    def _is_variety_safely_shown(self) -> bool:
+        """Whether any free answers are shown to be varied with evidence to spare.
+
+        The final audit also counts the replies that are still in flight. They could undo a pass
+        that was only just shown, and the run would then have stopped undecided.
+        """
+        if not any(part.least_variety for part in self.space.parts.values()):
+            return True
+        strict = replace(self.rules, alpha=self.rules.alpha / _SPARE_EVIDENCE)
+        parts = audit_parts(self.space, self.readings, strict, self.read_value)
+        return all(audit.closeness.unvaried is None for audit, _ in parts)
 
     def _interim_analysis(self, name: str | None, replies: int) -> Stop | None:
         """What the audit of one part's first replies would say, if it found no fault."""
