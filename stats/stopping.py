@@ -57,8 +57,10 @@ class SequentialTest:
         one_fails = any(hint not in (None, Stop.WITHIN) for hint in hints)
         if one_fails or (all_pass and replies >= self._next_audit):
             parts = audit_parts(self.space, self.readings, self.rules, self.read_value)
-            self.stop = stop_of([audit for audit, _ in parts])
-            if self.stop is Stop.WITHIN and not self._is_variety_safely_shown():
+            audits = [audit for audit, _ in parts]
+            self.stop = stop_of(audits)
+            is_pass = all(audit.stop is Stop.WITHIN for audit in audits)
+            if is_pass and not self._is_variety_safely_shown():
                 self.stop = None
             self._next_audit = _PATIENCE * replies
 
